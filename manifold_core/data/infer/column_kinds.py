@@ -11,6 +11,7 @@ from manifold_core.data.infer.vocabulary import (
     DESIGN_NAMES,
     ID_NAMES,
     ID_WORDS,
+    YEAR_WORDS,
     class_rank,
     words_of,
 )
@@ -117,22 +118,20 @@ def _of_numbers(name: str, values: Floats, at: int, rows: int) -> ColumnKind:
     most = min(50, rows / 2) if phrase == "y" else rows / 2
     if class_rank(name) is not None and len(pd.unique(values)) <= most:
         return ColumnKind("class", "It holds whole numbers, and is named like a class.")
-    spans_the_rows = float(values.max()) - (rows - 1) == values.min()
-    counts = rows >= (3 if at == 0 else 8) and spans_the_rows and len(pd.unique(values)) == rows
-    if counts and (np.all(np.diff(values) == 1) or (rows >= 8 and values.min() in (0, 1))):
-        return ColumnKind("counter", "It counts the rows.")
-    if {"year", "yr", "jahr", "年份"} & set(words) and 1000 <= values.min() <= values.max() <= 2200:
-        return ColumnKind("other", "It holds calendar years.")
-    if phrase in DESIGN_NAMES or phrase == "year":
+    distinct = len(pd.unique(values))
+    if distinct == rows >= (3 if at == 0 else 8) and np.ptp(values.astype(float)) == rows - 1:
+        # Elsewhere, a run such as 18, 19, 20 is an age or a setting.
+        in_order = at == 0 and np.all(np.diff(values) == 1)
+        if in_order or (rows >= 8 and values.min() in (0, 1)):
+            return ColumnKind("counter", "It counts the rows.")
+    calendar = YEAR_WORDS & set(words) and 1000 <= values.min() <= values.max() <= 2200
+    if calendar or phrase in DESIGN_NAMES:
         return ColumnKind("other", "It says when or where a sample was taken.")
-    # "Body mass index" and "atomic number" are measurements, so the vaguer words need more.
-    numbers = words[-1] in ID_WORDS
-    identifies = words[-1] == "id" or phrase in ID_WORDS | ID_NAMES
-    if identifies or (numbers and (at == 0 or words[0] in ID_NAMES)):
-        if len(pd.unique(values)) > 0.9 * rows:
-            return ColumnKind("counter", "It holds identifiers.")
-        if identifies or words[0] in ID_NAMES:
-            return ColumnKind("class" if identifies else "other", "It holds identifiers.")
+    # "Body mass index" and "number" may be measurements, so the vaguer words need more.
+    unique, numbers = distinct > 0.9 * rows, words[-1] in ID_WORDS
+    identifies = words[-1] == "id" or phrase in ID_NAMES or (numbers and words[0] in ID_NAMES)
+    if identifies or (numbers and at == 0 and unique):
+        return ColumnKind("counter" if unique else "class", "It holds identifiers.")
     return MEASURE
 
 

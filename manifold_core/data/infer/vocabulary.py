@@ -11,7 +11,8 @@ CLASS_WORDS = re.split(
 ID_WORDS = {"id", "idx", "index", "no", "nr", "number", "code", "key", "serial", "编号", "序号"}
 ID_NAMES = {"row", "rownames", "name", "sample", "subject", "patient", "obs", "unnamed 0", ""}
 DESIGN_NAMES = {"batch", "replicate", "rep", "fold", "split", "month", "day", "date", "timestamp"}
-DESIGN_NAMES |= {"zip", "zipcode", "postcode", "zip code", "postal code"}
+DESIGN_NAMES |= {"year", "zip", "zipcode", "postcode", "zip code", "postal code"}
+YEAR_WORDS = {"year", "yr", "jahr", "年份"}
 
 
 def words_of(name: str) -> list[str]:

@@ -16,6 +16,7 @@ from manifold_core.data.parsed import Parsed
 from manifold_core.data.readers import gene_tables
 from manifold_core.data.readers.grid import parse_grid
 from manifold_core.data.readers.layout import HEAD_ROWS, find_layout, usual_width
+from manifold_core.data.readers.orange import orange_layout
 from manifold_core.data.readers.records import read_body, records, with_plain_quotes
 from manifold_core.data.readers.text import as_utf8
 from manifold_core.errors import DataError
@@ -46,7 +47,7 @@ def read(content: bytes, options: ReadOptions, verbatim: bool = False) -> Parsed
         for row, line in records(iter(_head_lines(data, skipped)), separator):
             head.append([cell.strip() for cell in row])
             ends.append(line)
-        layout = find_layout(head, options)
+        layout = orange_layout(head, options) or find_layout(head, options)
         above, head = ends[layout.start], head[layout.start :]
     else:
         gct = format == "GCT"

@@ -23,6 +23,7 @@ from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import Parsed
 from manifold_core.data.readers.grid import parse_grid
 from manifold_core.data.readers.layout import HEAD_ROWS, Layout, find_layout
+from manifold_core.data.readers.orange import orange_layout
 from manifold_core.errors import DataError, SettingError
 from manifold_core.notes import remark
 from manifold_core.wording import listed, quoted
@@ -66,14 +67,13 @@ def read(content: bytes, options: ReadOptions) -> Parsed:
     rows: list[list[str]] = [[]] * sheet.start[0]
     rows += ([_as_text(cell, decimal) for cell in row] for row in stored)
     head = rows[: max(sheet.start[0], options.skip_rows or 0) + HEAD_ROWS]
-    layout = find_layout([[cell.strip() for cell in row] for row in head], options)
-    body = rows[layout.start :]
-    columns = {
-        str(at): pa.array([row[at] for row in body], pa.string()) for at in range(layout.width)
-    }
+    head = [[cell.strip() for cell in row] for row in head]
+    layout = orange_layout(head, options) or find_layout(head, options)
+    columns = [[row[at] for row in rows[layout.start :]] for at in range(layout.width)]
+    body = pa.table({str(at): pa.array(cells, pa.string()) for at, cells in enumerate(columns)})
     options = replace(options, sheet=sheet.name, decimal=decimal)
-    parsed = parse_grid("Excel", pa.table(columns), layout, options)
-    cells = partial(_as_written, pa.table(columns), layout, options)
+    parsed = parse_grid("Excel", body, layout, options)
+    cells = partial(_as_written, body, layout, options)
     applies = ("sheet", "decimal", "header", "skip_rows")
     return replace(
         parsed, applies=applies, sheets=names, notes=notes + parsed.notes, verbatim=cells

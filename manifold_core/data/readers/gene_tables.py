@@ -3,7 +3,7 @@
 import csv
 import re
 
-from manifold_core.data.readers.layout import Layout, Rows
+from manifold_core.data.readers.layout import Layout, Rows, padded
 from manifold_core.errors import DataError
 from manifold_core.wording import counted
 
@@ -24,8 +24,8 @@ def gct_layout(data: bytes) -> Layout:
             "but its table has another size. It may be cut short."
         )
     declared = dict.fromkeys(range(1, 1 + about_genes), "other")
-    captions = [(row + [""] * width)[:width] for row in captions]
-    return Layout(2, len(head), width, names[:width], captions=captions, declared=declared)
+    captions = [padded(row, width) for row in captions]
+    return Layout(2, len(head), width, names[:width], [], captions, declared, "columns")
 
 
 def geo_layout(data: bytes) -> tuple[bytes, Layout]:
@@ -58,7 +58,8 @@ def geo_layout(data: bytes) -> tuple[bytes, Layout]:
                 row[at] = f"{row[at]}; {value}" if row[at] else value
     order = sorted(found, key=lambda name: name.startswith(("title", "source_name")))
     captions = [[name, *found[name]] for name in order]
-    return data[: end + 1], Layout(len(head), len(head) + 1, len(names), names, titles, captions)
+    layout = Layout(len(head), len(head) + 1, len(names), names, titles, captions, {}, "columns")
+    return data[: end + 1], layout
 
 
 def _cells(lines: list[bytes]) -> Rows:

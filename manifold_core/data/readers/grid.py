@@ -29,13 +29,15 @@ def parse_grid(
     if layout.titles:
         text = f"Skipped {counted(len(layout.titles), 'row')} above the table"
         notes.append(remark("skipped", f"{text}: {listed(layout.titles, 2)}."))
-    body = _without_footer(_without_filler(body, layout, notes), notes)
+    body = _without_filler(body, layout, notes)
+    if layout.samples_in != "columns":  # The formats for genes say where their tables end.
+        body = _without_footer(body, notes)
     if body.num_rows == 0:
         raise DataError("The file has a header but no rows of data.")
 
-    header = layout.names or [""] * layout.width
+    header, named = layout.names or [""] * layout.width, layout.names is not None
     # In a row or two without a header, an empty column may be a blank value.
-    keep_empty = layout.names is None and body.num_rows < 3
+    keep_empty = not named and body.num_rows < 3
     used = [
         at
         for at, cells in enumerate(body.columns)
@@ -54,7 +56,7 @@ def parse_grid(
             )
         columns[name] = column
 
-    if layout.names is None:
+    if not named:
         notes.append(remark("header", "The table has no header, so its columns are numbered."))
     elif options.header is None and 2 * sum(map(is_number, header)) > len(header):
         reason = "The first row is taken as the header, although it holds numbers."
@@ -63,9 +65,9 @@ def parse_grid(
         format,
         # pandas is slow on very many separate columns, and copying joins them.
         pd.DataFrame(columns, copy=len(columns) > 90),
-        replace(options, header=layout.names is not None, skip_rows=layout.top),
+        replace(options, header=named, skip_rows=layout.top, samples_in=layout.samples_in),
         notes=notes,
-        named=layout.names is not None,
+        named=named,
         declared={
             n: layout.declared[at]
             for n, at in zip(names, used, strict=True)

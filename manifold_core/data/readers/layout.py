@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from manifold_core.data.cells import UNITS, is_blank, is_number
 from manifold_core.data.infer.vocabulary import class_rank
@@ -19,8 +19,6 @@ COLUMNS_EXAMINED = 1000
 Rows = list[list[str]]
 _TITLE = re.compile(r"(?i)(\w+[ _.])?(id|name|sample|class|label|gene|country|species|wavelength)")
 _UNIT = re.compile(rf"[(\[].*[)\]]|{UNITS}|m|g|s")
-_ORANGE_TYPE = re.compile(r"|c|continuous|d|discrete|s|string|text|t|time|basket|\S+( +\S+)+")
-_ORANGE_FLAGS = re.compile(r"(( |^)(c|class|m|meta|w|weight|i|ignore|-dc|\S+=.*))*")
 
 
 @dataclass(frozen=True)
@@ -37,6 +35,8 @@ class Layout:
     captions: Rows = field(default_factory=list)
     declared: dict[int, Any] = field(default_factory=dict)
     """What the format says of some columns, as in `Parsed.declared`."""
+    samples_in: str | None = None
+    """Where the format states it."""
 
 
 def usual_width(rows: list[Any]) -> int:
@@ -51,8 +51,6 @@ def find_layout(head: Rows, options: ReadOptions) -> Layout:
     if not places:
         where = " below the skipped rows" if options.skip_rows else ""
         raise DataError(f"The file is empty: it has no values{where}.")
-    if options.header is not False and (orange := _orange_layout(head, places[0])):
-        return orange
     rows = [head[at] for at in places]
     width = usual_width(rows)
     numeric = _numeric_columns(rows, width)
@@ -74,40 +72,12 @@ def find_layout(head: Rows, options: ReadOptions) -> Layout:
     count = 0
     while count < min(5, len(below) - 1) and _is_caption(below[count], numeric):
         count += 1
-    captions = [_padded(row, width) for row in below[:count]]
+    captions = [padded(row, width) for row in below[:count]]
     start = places[top + count] + 1
-    return Layout(places[top], start, width, _padded(names, width), titles, captions)
+    return Layout(places[top], start, width, padded(names, width), titles, captions)
 
 
-def _orange_layout(head: Rows, top: int) -> Layout | None:
-    """Orange gives each column's name, type and role in three rows."""
-    width = len(head[top])
-    if len(head) < top + 3:
-        return None
-    types, flags = (_padded(row, width) for row in head[top + 1 : top + 3])
-    typed = {"c", "d", "continuous", "discrete"} & set(types) or "class" in flags
-    flagged = all(map(_ORANGE_FLAGS.fullmatch, flags))
-    # The row of flags may be left out.
-    two_rows = all(types) and any(map(is_number, flags))
-    if not (typed and (flagged or two_rows) and all(map(_ORANGE_TYPE.fullmatch, types))):
-        return None
-    flags = flags if flagged else [""] * width
-    declared = {}
-    for at, (kind, flag) in enumerate(zip(types, flags, strict=True)):
-        roles, numbers = (
-            {word[0] for word in flag.split() if "=" not in word},
-            kind in ("c", "continuous"),
-        )
-        if "c" in roles:
-            declared[at] = "label"
-        elif roles & {"i", "w"} or (numbers and "m" in roles):
-            declared[at] = "other"
-        elif kind or "m" in roles:
-            declared[at] = "measure" if numbers else "text"
-    return Layout(top, top + 2 + flagged, width, head[top], declared=declared)
-
-
-def _padded(row: list[str], width: int) -> list[str]:
+def padded(row: list[str], width: int) -> list[str]:
     return row[:width] + [""] * (width - len(row))
 
 
@@ -176,57 +146,40 @@ def _top(rows: Rows, width: int, numeric: list[int]) -> int:
 
 
 def _is_header(row: list[str], below: Rows, width: int, numeric: list[int]) -> bool:
+    """Words over numbers make a header. A row of numbers needs other evidence."""
     if _is_wordy(row, width, numeric):
         return True
-    if not below:
+    if not (below := [other for other in below[:30] if len(other) == width]):
         return False
-    # A word that never recurs, over a column of a few categories, is that column's name.
-    columns = list(zip(*(other for other in below if len(other) == len(row)), strict=True))
-    coded = [at for at, cells in enumerate(columns[:50]) if 5 * len(set(cells)) <= len(cells)]
-    if sum(row[at] not in ("", *columns[at]) for at in coded if at not in numeric) > 1:
+    row = ["", *row] if len(row) == width - 1 else padded(row, width)
+    names, *columns = zip(*below, strict=True)
+    # R and pandas leave the corner above the rows' names or numbers empty.
+    numbered = names[:3] in (("0", "1", "2"), ("1", "2", "3"))
+    named = numbered or (0 not in numeric and len(set(names)) == len(names))
+    if row[0] not in names and (_TITLE.fullmatch(row[0]) or (named and not row[0])):
         return True
-    # What is left are headers of numbers: years, wavelengths, or the 0, 1, 2 of pandas.
-    if len(row) == width - 1 and len(below) > 1 and not is_number(below[0][0]):
+    # A word that never recurs, over a column of a few flags, is that column's name.
+    flags = [(cell, set(cells)) for cell, cells in zip(row[1:], columns, strict=True) if cell]
+    flags = [(cell, seen) for cell, seen in flags if len(seen) <= min(3, len(below) / 5)]
+    if sum(cell not in seen and not is_number(cell) for cell, seen in flags) > 1:
         return True
-    cells = [row[column] for column in numeric if column < len(row)]
-    titled = numeric[0] == 0 and not is_number(row[0])
-    if _TITLE.fullmatch(row[0]) and all(other[0] != row[0] for other in below):
-        return True
-    if _are_years(cells[titled:]) and not any(_are_years(other[-2:]) for other in below):
-        return True
-    steps = _steps(cells[titled:])
-    others = [
-        _steps([other[c] for c in numeric[titled:] if c < len(other)]) for other in below[:20]
-    ]
-    if not _one_way(steps):
-        return False
-    if (titled and len(steps) > 1) or (row[0] == "" and _even(steps)):
-        return sum(map(_one_way, others)) <= len(others) / 2 or _even(steps)
-    if len(steps) >= 11 and not any(map(_one_way, others)):
-        return True
-    whole = all(cell.isdigit() for cell in cells)
-    fractions = any("." in cell for other in below[:20] for cell in other)
+    fractions = any("." in cell for other in below for cell in other)
+    own, *others = (_axis_grade(one, numeric, fractions) for one in [row, *below])
+    return own > np.percentile(others, 90)
+
+
+def _axis_grade(row: list[str], numeric: list[int], fractions: bool) -> int:
+    """2 for years or even steps, 1 for a long run one way, as of wavelengths, and else 0."""
+    cells = [row[at].replace(",", ".") for at in numeric]
+    values = pd.to_numeric(np.array(cells, dtype=object), errors="coerce")
+    values = values[np.isfinite(values)]
+    if not len(set(values)) == len(values) > 1:
+        return 0
+    steps = np.diff(values)
     # 1, 2, 3 could well be data; 0, 1, 2 is what pandas writes.
-    evident = len(steps) >= 5 or (whole and cells[0] == "0" and (fractions or len(steps) >= 3))
-    counts = len(steps) >= 2 or cells == ["0", "1"]
-    return evident and counts and _even(steps) and (len(steps) == 1 or not any(map(_even, others)))
-
-
-def _are_years(cells: list[str]) -> bool:
-    years = all(cell.isdecimal() and 1800 <= int(cell) <= 2200 for cell in cells)
-    return years and len(set(cells)) == len(cells) > 1
-
-
-def _steps(cells: list[str]) -> list[float]:
-    try:
-        return [b - a for a, b in pairwise(float(cell.replace(",", ".")) for cell in cells)]
-    except ValueError:
-        return []
-
-
-def _one_way(steps: list[float]) -> bool:
-    return bool(steps) and (min(steps) > 0 or max(steps) < 0)
-
-
-def _even(steps: list[float]) -> bool:
-    return _one_way(steps) and bool(np.allclose(steps, steps[0]))
+    shortest = 6 if (values[0], steps[0]) != (0, 1) else 2 if fractions else 4
+    years = np.isin(values, np.arange(1800, 2201)).all()
+    titled = _words(row, numeric) and len(values) > 2 and steps.min() > 0
+    if years or titled or (len(values) >= shortest and np.allclose(steps, steps[0])):
+        return 2
+    return int(len(values) >= 12 and steps.min() * steps.max() > 0)
