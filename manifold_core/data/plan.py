@@ -106,7 +106,7 @@ def decide(
         applies += ("samples_in", "blanks", "image_shape", "image_order")
     applies += ("most_variable",) * bool(options.most_variable)
     applies += ("distances",) * (options.distances is not None)
-    notes += role_notes(columns, own)
+    notes += role_notes(columns, own, options)
     return Plan(parsed, samples, table, columns, options, applies, notes, verbatim)
 
 

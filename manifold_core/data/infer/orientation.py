@@ -130,11 +130,11 @@ def _agreement(values: NDArray[Any]) -> float:
 
 
 def _picture_evidence(array: NDArray[Any]) -> Evidence | None:
+    if find_pictures(array):
+        return Evidence()
     # A few columns that look like pictures are more likely the coordinates of a grid.
-    in_rows, in_columns = find_pictures(array), array.shape[1] >= 16 and find_pictures(array.T)
-    if in_columns and (not in_rows or in_columns[0].roughness < 0.7 * in_rows[0].roughness):
-        return Evidence("each column forms a picture", True)
-    return Evidence() if in_rows else None
+    in_columns = array.shape[1] >= 16 and find_pictures(array.T)
+    return Evidence("each column forms a picture", True) if in_columns else None
 
 
 def array_evidence(

@@ -21,8 +21,6 @@ SMALLEST_SIDE = 8
 class Picture:
     shape: tuple[int, ...]
     order: str
-    roughness: float = 0.0
-    """The difference between adjacent pixels, relative to that between distant ones."""
 
     def __str__(self) -> str:
         colour = " in colour" * (len(self.shape) == 3)
@@ -109,7 +107,7 @@ def find_pictures(rows: NDArray[Any], matlab: bool = False) -> list[Picture]:
             if dip and planes and max(down, change(step)) < 0.85 * far:
                 shape = (pixels // line, line, 3)[: 2 + (colours == 3)]
                 order = "rows" if colours == step else "planes"
-                found.append((down, Picture(shape, order, (down + change(step)) / (2 * far))))
+                found.append((down, Picture(shape, order)))
     found.sort(key=lambda pair: pair[0])
     close = [picture for down, picture in found if down <= 1.1 * found[0][0]]
     return [_upright(picture, sample.mean(axis=0), matlab) for picture in close]
@@ -119,7 +117,7 @@ def _upright(picture: Picture, mean: NDArray[Any], matlab: bool) -> Picture:
     height, width, *colour = picture.shape
     mean = np.atleast_3d(mean[pixel_columns(picture.shape, picture.order)]).mean(axis=2)
     if not (colour and picture.order == "rows") and _lies_on_its_side(mean, matlab):
-        return Picture((width, height, *colour), "columns", picture.roughness)
+        return Picture((width, height, *colour), "columns")
     return picture
 
 

@@ -68,10 +68,10 @@ def assign_roles(
     return columns
 
 
-def role_notes(columns: list[Column], own: range) -> list[str]:
+def role_notes(columns: list[Column], own: range, options: ReadOptions) -> list[str]:
     """Say what became of the columns at `own`, where they are not plainly features."""
     notes: list[str] = []
-    ignored: dict[str, list[str]] = {}
+    ignored: dict[str, list[Column]] = {}
     unlabelled = all(column.role != "label" for column in columns)
     for at, column in enumerate(columns):
         name, reason = column.name, column.reason
@@ -84,10 +84,13 @@ def role_notes(columns: list[Column], own: range) -> list[str]:
             what = "labels" if column.role == "label" else "sample names"
             notes.append(remark("roles", f"The {what} come from {quoted(name)}. {reason}"))
         elif column.role == "ignored" and at in own:
-            ignored.setdefault(reason, []).append(name)
-    for reason, names in ignored.items():
-        reason = reason.replace("It", "Each", 1) if len(names) > 1 else reason
-        notes.append(remark("roles", f"Left {listed(names)} out of the features. {reason}"))
+            ignored.setdefault(reason, []).append(column)
+    for reason, alike in ignored.items():
+        reason, them = (reason.replace("It", "Each", 1), "them") if alike[1:] else (reason, "it")
+        text = f"Left {listed(column.name for column in alike)} out of the features. {reason}"
+        include = (*options.include, *(column.name for column in alike))
+        usable = len(alike) <= 10 and all(column.numeric for column in alike)
+        notes.append(offer("roles", text, {f"use {them}": {"include": include}} if usable else {}))
     return notes
 
 

@@ -77,7 +77,7 @@ def _way(evidence: orientation.Evidence, cube: bool, notes: list[str]) -> str:
         reason += f", {'because' if evidence.strong else 'although'} {evidence.reason}"
     if evidence.reason or cube:
         choices = {_ACTIONS[one]: {"samples_in": one} for one in [other, "pixels"][: 1 + cube]}
-        doubtful = evidence.reason and not evidence.strong
+        doubtful = evidence.reason and (cube or not evidence.strong)
         notes.append(
             offer("orientation", f"{reason}.", choices, "warning" if doubtful else "remark")
         )

@@ -63,7 +63,7 @@ FORMATS = (
     IMAGES,
     Format("Parquet", "frames:read_parquet", rb"PAR1[\x15P\x00]", "parquet pq"),
     Format("HDF5", "hdf5:read", rb"(?s)(?:.{512})*?\x89HDF\r\n", "h5ad h5 hdf5"),
-    Format("JSON", "frames:read_json", _BOM + rb'\s*(\{\s*"|\[\s*[\[{]|\[.*,.*\]\s*\n\s*\[)'),
+    Format("JSON", "json_table:read", _BOM + rb'\s*(\{\s*"|\[\s*[\[{]|\[.*,.*\]\s*\n\s*\[)'),
     Format("idx", "vectors:read_idx", rb"\0\0[\x08\x09\x0b-\x0e][\x01-\x04]"),
     Format("libsvm", "vectors:read_libsvm", _BOM + rb"(#.*\n|[-+\d.e]+\s*\n)*[-+\d.e]+"
            rb"([ \t]+(qid|\d+):[-+\d.eE]+)++[ \t]*(#.*)?\r?\n"),
@@ -79,6 +79,7 @@ _REFUSED = {
     rb"ply\s+format|[CN]?OFF\s+[\d#]|solid.*\s+facet|glTF|# vtk Data": "a mesh",
     rb"# \.PCD|LASF": "a PCD or LAS point cloud",
     rb"RD[XA][23]\n|X\n\0\0\0": "R data",
+    rb"\d+ \d+\n\S+ (?s:.{0,999})[\0-\x08]|\xba\x16O/": "a binary word2vec or fastText model",
     rb"ARROW1": "a Feather file",
     rb"SQLite format": "an SQLite database",
     rb"\$FL[23]@|<stata_dta>|\0{12}\xc2\xea\x81": "an SPSS, Stata or SAS file",
@@ -162,6 +163,8 @@ def _look_in_zip(content: bytes) -> tuple[Format | None, tuple[str, bytes] | Non
         return EXCEL, None
     if "[Content_Types].xml" in names:
         raise DataError("The file is an Office document, but not a workbook.")
+    if any(name.endswith((".zgroup", ".zarray", "zarr.json")) for name in archive.namelist()):
+        raise DataError("The file is a Zarr store, which is not read. Save it as .h5ad or .npy.")
     if names and all(name.endswith(".npy") for name in names):
         return NUMPY, None
     if any(name.endswith((".mtx", ".mtx.gz")) for name in names):

@@ -1,6 +1,5 @@
-"""Tables whose columns have types of their own: data frames, Parquet and JSON."""
+"""Tables whose columns have types of their own: data frames and Parquet."""
 
-import json
 from typing import Any
 
 import numpy as np
@@ -40,40 +39,7 @@ def read_parquet(content: bytes, options: ReadOptions) -> Parsed:
     return from_frame("Parquet", frame.astype(dict.fromkeys(nominal, "category")), options)
 
 
-def read_json(content: bytes, options: ReadOptions) -> Parsed:
-    """Records, in a list or one to a line; a list of rows; or columns by name."""
-    limits.check_cells((content.count(b","),))
-    notes: list[str] = []
-    try:
-        found = json.loads(content)
-    except json.JSONDecodeError as error:
-        if error.msg != "Extra data":
-            raise DataError(f"Line {error.lineno:,} is not valid JSON: {error.msg}.") from None
-        found = [json.loads(line) for line in content.splitlines() if line.strip()]
-    if isinstance(found, dict):
-        lists = [
-            key for key, v in found.items() if isinstance(v, list) and v and type(v[0]) is dict
-        ]
-        if {"columns", "data"} <= found.keys() <= {"columns", "data", "index"}:
-            return from_frame("JSON", pd.DataFrame(**found), options)
-        if lists:
-            key = max(lists, key=lambda key: len(found[key]))
-            if others := [other for other in found if other != key]:
-                notes = [remark("skipped", f"Read {listed([key])}, and not {listed(others)}.")]
-            found = found[key]
-        elif not all(isinstance(column, list | dict) for column in found.values()):
-            found = [found]
-    try:
-        records = isinstance(found, list) and isinstance(found[0], dict)
-        frame = pd.json_normalize(found) if records else pd.DataFrame(found)
-    except (ValueError, TypeError, IndexError):
-        raise DataError("The JSON file holds no list of records, of rows or of columns.") from None
-    return from_frame("JSON", frame, options, notes)
-
-
-def from_frame(
-    format: str, frame: pd.DataFrame, options: ReadOptions, notes: list[str] | None = None
-) -> Parsed:
+def from_frame(format: str, frame: pd.DataFrame, options: ReadOptions) -> Parsed:
     """An index of names comes first, and a column of vectors becomes one column per item."""
     limits.check_cells(frame.shape)
     named = not isinstance(frame.columns, pd.RangeIndex)
@@ -97,7 +63,9 @@ def from_frame(
             names += [f"{name}_{at}" for at in range(len(vectors))]
             columns += vectors
     limits.check_columns(len(names))
-    notes = list(notes or ())
+    if nested and not names:
+        raise DataError(f"The file holds no table: the cells of {listed(nested)} are nested.")
+    notes: list[str] = []
     if nested:
         notes.append(remark("skipped", f"Left out {listed(nested)}, whose cells are nested."))
     table = pd.DataFrame(dict(zip(distinct_names(names), columns, strict=True)))

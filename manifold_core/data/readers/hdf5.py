@@ -1,15 +1,18 @@
-"""HDF5: AnnData, 10x Genomics, MATLAB's version 7.3, and plain files of arrays."""
+"""HDF5: AnnData, 10x Genomics, GCTX, MATLAB's version 7.3, and plain files of arrays."""
 
 from typing import Any
 
 import h5py
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from manifold_core.data import limits
+from manifold_core.data.dataset import Features
 from manifold_core.data.options import ReadOptions
-from manifold_core.data.parsed import Parsed
+from manifold_core.data.parsed import Parsed, distinct_names
 from manifold_core.data.readers import anndata, tenx
+from manifold_core.data.readers.frames import plain_column
 from manifold_core.data.readers.hdf5_file import opened, sparse_of, values_of
 from manifold_core.data.readers.variables import parse_variables
 from manifold_core.errors import DataError
@@ -23,8 +26,19 @@ def read(content: bytes, options: ReadOptions, format: str = "HDF5") -> Parsed:
             return tenx.from_hdf5(counts, options)
         if "col_attrs" in file:
             raise DataError("The file is in Loom format, which is not read. Save it as .h5ad.")
+        if "0/DATA/0/matrix" in file:
+            return _gctx(file["0"], options)
         variables, unread = _variables(file, matlab=format == "MATLAB")
     return parse_variables(format, variables, options, unread)
+
+
+def _gctx(root: h5py.Group, options: ReadOptions) -> Parsed:
+    """GCT's binary form stores a row for each of the samples, which it calls columns."""
+    genes = distinct_names(plain_column(values_of(root["META/ROW/id"])))
+    about = {name: plain_column(values_of(node)) for name, node in root["META/COL"].items()}
+    table = pd.DataFrame({"id": about.pop("id"), **about})
+    matrix = Features(genes, values_of(root["DATA/0/matrix"]))
+    return Parsed("GCTX", table, options, matrix=matrix, declared={"id": "text"})
 
 
 def _variables(file: h5py.File, matlab: bool) -> tuple[dict[str, Any], list[str]]:

@@ -69,5 +69,5 @@ def read(content: bytes, options: ReadOptions) -> Parsed:
         table[name] = plain_column(table[name])
     for name in table.select_dtypes("number") if len(names) < 90 else ():
         table[name] = whole_if_exact(table[name])
-    options = replace(options, encoding=encoding)
+    options = replace(options, encoding=encoding, samples_in="rows")
     return Parsed("ARFF", table, options, applies=("encoding",), declared=declared)
