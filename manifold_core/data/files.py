@@ -26,7 +26,7 @@ def file_at(path: str | os.PathLike[str]) -> File:
         elif ".mtx" in file.name and (own := TENX_FILE.fullmatch(file.name)):
             root, near = file.parent, (TENX_FILE.fullmatch(p.name) for p in file.parent.iterdir())
             parts += [root / m[0] for m in near if m and m[1] == own[1] and m[4]]
-        limits.check_archive_files(len(parts))
+        limits.check(len(parts), limits.MAX_ARCHIVE_FILES, "files in the folder")
         limits.check_bytes(sum(part.stat().st_size for part in parts))
         if parts == [file]:
             return file.name, file.read_bytes()

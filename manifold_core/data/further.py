@@ -39,11 +39,14 @@ def read_further(
     Columns match by name, by position where `fitted` has no names, and images by size. Blanks
     take the medians of `fitted`, so that a row's place never depends on the rows beside it.
     """
-    refusals = []
-    for parsed in _parsings(content, filename, fitted, options or ReadOptions()):
-        for plan in _both_ways(parsed, fitted, options or ReadOptions()):
-            notes = list(parsed.notes)
+    asked, refusals = options or ReadOptions(), []
+    for parsed in _parsings(content, filename, fitted, asked):
+        # Of a matrix too large to read whole, only the fitted features are made dense.
+        wanted = tuple(fitted.feature_names) if parsed.matrix else None
+        for way in [asked.samples_in] if asked.samples_in else _ways(parsed, fitted):
+            made = replace(asked, samples_in=way, features=wanted, distances=False)
             try:
+                plan, notes = decide(parsed, made, lenient=True), list(parsed.notes)
                 return _placed(plan, _matching_columns(plan, fitted, notes), fitted, notes)
             except DataError as refusal:
                 refusals.append(refusal)
@@ -77,8 +80,6 @@ def _parsings(content: bytes, name: str, fitted: Dataset, asked: ReadOptions) ->
     yield parsed
     if "header" in parsed.applies:
         with suppress(LabError):
-            yield parsing(**kept, header=before.header)
-        with suppress(LabError):
             yield parsing(**kept, header=before.header, separator=before.separator)
 
 
@@ -89,27 +90,14 @@ def _is_utf8(content: bytes) -> bool:
     )
 
 
-def _both_ways(parsed: Parsed, fitted: Dataset, asked: ReadOptions) -> Iterator[Plan]:
-    before = fitted.read_options or ReadOptions()
-    asked = replace(asked, distances=False)
-    if before.samples_in == "pixels" and parsed.array is not None and parsed.array.ndim == 3:
-        asked = replace(asked, samples_in="pixels")
-    # Of a matrix too large to read whole, only the fitted features are made dense.
-    wanted = tuple(fitted.feature_names) if parsed.matrix else None
-    plan = decide(parsed, replace(asked, features=wanted), lenient=True)
-    other = "rows" if plan.options.samples_in == "columns" else "columns"
-    # Only names, or a precedent, justify turning a table; a bare vector has no way up.
-    vector = parsed.array is not None and 1 in parsed.table.shape
-    precedent = before.samples_in == other
-    if asked.samples_in or parsed.matrix or not (vector or precedent or fitted.named_features):
-        yield plan
-        return
-    if not (first := precedent and parsed.array is None):
-        yield plan
-    with suppress(DataError):
-        yield decide(parsed, replace(asked, samples_in=other))
-    if first:
-        yield plan
+def _ways(parsed: Parsed, fitted: Dataset) -> list[str]:
+    """As the format has them, or else as the fitted file had; then whatever fits."""
+    before, array = (fitted.read_options or ReadOptions()).samples_in, parsed.array
+    cube = array is not None and array.ndim == 3
+    # Names or a picture's shape can prove a table turned, and a vector has no way up.
+    provable = fitted.named_features or cube or (array is not None and 1 in array.shape)
+    ways = [parsed.options.samples_in, before, "rows", "columns" if provable else None]
+    return [way for way in dict.fromkeys(ways) if way and (cube or way != "pixels")]
 
 
 def _matching_columns(plan: Plan, fitted: Dataset, notes: list[str]) -> list[str]:

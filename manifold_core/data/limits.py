@@ -57,17 +57,9 @@ def check_cells(shape: Sequence[int], sheet: bool = False) -> None:
 
 
 def check_columns(count: int) -> None:
-    if count > MAX_COLUMNS:
-        raise DataError(f"The data has {count:,} columns; the limit is {MAX_COLUMNS:,}.")
+    check(count, MAX_COLUMNS, "columns")
 
 
-def check_total_pixels(count: int) -> None:
-    if count > MAX_TOTAL_PIXELS:
-        raise DataError(
-            f"The images have {count:,} pixels in all; the limit is {MAX_TOTAL_PIXELS:,}."
-        )
-
-
-def check_archive_files(count: int) -> None:
-    if count > MAX_ARCHIVE_FILES:
-        raise DataError(f"The zip holds {count:,} files; the limit is {MAX_ARCHIVE_FILES:,}.")
+def check(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise DataError(f"There are {count:,} {what}; the limit is {limit:,}.")

@@ -13,15 +13,15 @@ import pandas as pd
 from scipy import sparse
 
 from manifold_core.data.build import build
-from manifold_core.data.dataset import Dataset, Features
+from manifold_core.data.dataset import Dataset
 from manifold_core.data.files import File, file_at
 from manifold_core.data.infer.roles import Column
 from manifold_core.data.options import ReadOptions
-from manifold_core.data.parsed import Parsed, numbered
+from manifold_core.data.parsed import Parsed
 from manifold_core.data.plan import Plan, decide
 from manifold_core.data.readers import parse
 from manifold_core.data.readers.frames import from_frame
-from manifold_core.data.readers.variables import parse_array
+from manifold_core.data.readers.variables import parse_array, parse_matrix
 from manifold_core.errors import DataError, SettingError
 from manifold_core.wording import listed
 
@@ -86,8 +86,9 @@ def load(
         name, content = file_at(path)
         parsed = parse(content, name, wishes)
     else:
-        parsed = _from_object(path, ReadOptions(samples_in="rows", variable=wishes.variable))
-        parsed = replace(parsed, name=parsed.format)
+        parsed = _from_object(path, wishes)
+        made = replace(parsed.options, samples_in="rows")
+        parsed = replace(parsed, name=parsed.format, options=made)
     return build(decide(parsed, wishes, file_at(labels_file) if labels_file else None))
 
 
@@ -97,15 +98,13 @@ def _from_object(data: Any, options: ReadOptions) -> Parsed:
 
         return anndata.from_object(data, options)
     if isinstance(data, pd.DataFrame | pd.Series):
-        return from_frame("Table", pd.DataFrame(data), options)
+        return from_frame("Table", pd.DataFrame(data))
     if not sparse.issparse(data):
         try:
             data = np.where(data.mask, np.nan, data) if np.ma.is_masked(data) else np.array(data)
         except ValueError:
             raise DataError("The rows of the array differ in length.") from None
-    parsed = parse_array("Array", data, options)
-    if parsed.array is None or parsed.array.ndim > 2:
-        return parsed
+    parsed = parse_array("Array", data)
     # As in scikit-learn, every column of an array is a feature.
-    matrix = Features(numbered(parsed.array.shape[1]), parsed.array)
-    return replace(parsed, table=parsed.table[[]], matrix=matrix)
+    flat = parsed.array is not None and parsed.array.ndim == 2
+    return parse_matrix("Array", parsed.array) if flat else parsed

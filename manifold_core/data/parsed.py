@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from manifold_core.data.dataset import Features
-from manifold_core.data.options import ReadOptions
+from manifold_core.data.options import PARSE_OPTIONS, ReadOptions
 
 Declared = Literal["measure", "label", "text", "other"]
 
@@ -22,10 +22,8 @@ class Parsed:
     format: str
     table: pd.DataFrame
     """Columns of numbers or of text, under distinct names. Beside a `matrix`, its annotations."""
-    options: ReadOptions
-    """The parsing decisions, as made, and `samples_in` where the format fixes it."""
-    applies: tuple[str, ...] = ()
-    """The parsing options that this format has."""
+    options: ReadOptions = field(default_factory=ReadOptions)
+    """The parsing decisions that this format has, and `samples_in` where it fixes that."""
     name: str = ""
     notes: list[str] = field(default_factory=list)
     sheets: tuple[str, ...] = ()
@@ -48,6 +46,10 @@ class Parsed:
     """Fields of the data set that only this format has."""
     verbatim: Callable[[], pd.DataFrame] | None = None
     """Text files: gives `table` with every cell as it is spelled."""
+
+    @property
+    def applies(self) -> tuple[str, ...]:
+        return tuple(name for name in PARSE_OPTIONS if getattr(self.options, name) is not None)
 
 
 def numbered(count: int, word: str = "Column") -> list[str]:

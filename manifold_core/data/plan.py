@@ -8,11 +8,11 @@ import pandas as pd
 from manifold_core.data.infer.column_kinds import WIDE, ColumnKind, column_kinds
 from manifold_core.data.infer.distances import as_distances
 from manifold_core.data.infer.labels_file import LabelsFile
-from manifold_core.data.infer.roles import Column, assign_roles, role_notes
+from manifold_core.data.infer.roles import Column, assign_roles, name_column, role_notes
 from manifold_core.data.infer.samples import Samples, find_samples
 from manifold_core.data.matrix import text_of
 from manifold_core.data.offers import offer
-from manifold_core.data.options import PARSE_OPTIONS, ROLE_OPTIONS, ReadOptions, Role
+from manifold_core.data.options import ROLE_OPTIONS, ReadOptions, Role
 from manifold_core.data.parsed import Parsed, beside
 from manifold_core.errors import DataError, SettingError
 from manifold_core.wording import listed
@@ -51,7 +51,7 @@ def decide(
 
     If `lenient`, a role chosen for a column that is not there is passed over.
     """
-    made = {name: getattr(parsed.options, name) for name in PARSE_OPTIONS}
+    made = {name: getattr(parsed.options, name) for name in parsed.applies}
     options, notes = replace(options or ReadOptions(), **made), list(parsed.notes)
     labels = LabelsFile(*labels_file, options) if labels_file else None
     samples = find_samples(parsed, options, labels, notes)
@@ -73,23 +73,24 @@ def decide(
             kinds[key] = ColumnKind("counter", "It joins the labels file.")
         table = beside(table, joined)
         kinds |= column_kinds(table.iloc[:, len(kinds) :], decimal, range(0), False, {})
+        if joined.shape[1] == 1 and joined.dtypes.iloc[0].kind == "f":
+            kinds[table.columns[-1]] = ColumnKind("class", "It is all that the labels file holds.")
     added, last = table.columns[samples.table.shape[1] :].tolist(), table.columns[own.stop - 1]
 
     if lenient:
         options = options.among({*kinds, *[NAME_PART] * bool(options.name_part)})
-    unlabelled = replace(options, label="") if options.label == NAME_PART not in kinds else options
-    single = {c.role: c.name for c in assign_roles(table, kinds, unlabelled, added, last)}
-    names = table[single["name"]] if "name" in single else pd.Series([], dtype="str")
+    named_by = name_column(kinds, options)
+    names = table[named_by] if named_by in kinds else pd.Series([], dtype="str")
     if options.name_part:
         if (part := _part_of(names, options.name_part)).isna().all():
             raise SettingError(f"The samples' names have no part {options.name_part}.")
         table = beside(table, part.to_frame(NAME_PART))
         added = [table.columns[-1]]
         kinds[added[0]] = ColumnKind("label", "It is cut from the samples' names.", False)
-    elif "label" not in single and options.label is None:
-        notes += _classes_in(names)
     columns = assign_roles(table, kinds, options, added, last)
     single = {column.role: column.name for column in columns}
+    if "label" not in single and options.label is None:
+        notes += _classes_in(names)
     options = replace(
         options,
         samples_in=samples.samples_in,

@@ -93,7 +93,8 @@ class LabelsFile:
             )
         reading = next((one for one in self.readings[:2] if len(one.table) == count), None)
         open_question = "header" in self.parsed.applies and self.options.labels_header is None
-        header = _has_header(cells) if open_question else self.parsed.named
+        over_numbers = self.parsed.named and self.parsed.table.select_dtypes("number").size > 0
+        header = _has_header(cells) if open_question and not over_numbers else self.parsed.named
         if reading is None or header not in (None, reading.named):
             rows = counted(len(cells) - bool(header and open_question), "row")
             text = f"The labels file has {rows} "

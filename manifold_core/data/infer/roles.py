@@ -37,9 +37,6 @@ def assign_roles(
     """
     chosen = _chosen_roles(options, list(kinds))
 
-    def free(*wanted: str) -> list[str]:
-        return [n for kind in wanted for n in kinds if kinds[n].kind == kind and n not in chosen]
-
     def rank(name: str) -> tuple[object, ...]:
         by_name, count = class_rank(name), table[name].nunique()
         named = len(CLASS_WORDS) if by_name is None else by_name
@@ -47,18 +44,17 @@ def assign_roles(
         flag = str(table[name].iloc[0]).lower() in ("true", "false")
         return *firm, -named, count <= 50, not flag, not kinds[name].numeric, name == last
 
-    label, name_column = options.label, options.name_column
+    label, named_by = options.label, name_column(kinds, options)
     if label is None:
-        label = max(free("label", "class"), key=rank, default="")
-    if name_column is None:
-        name_column = next(iter(free("name", "counter")), "")
+        free = [n for n in kinds if kinds[n].kind in ("label", "class") and n not in chosen]
+        label = max(free, key=rank, default="")
 
     columns = []
     for name, (kind, reason, numeric) in kinds.items():
         role: Role = "ignored"
         if name in chosen:
             role, reason = chosen[name], _CHOSEN
-        elif name in (label, name_column):
+        elif name in (label, named_by):
             role = "label" if name == label else "name"
         elif kind == "measure" and options.features is None:
             role = "feature"
@@ -66,6 +62,14 @@ def assign_roles(
             reason = "It is not among the chosen features."
         columns.append(Column(name, role, reason, numeric))
     return columns
+
+
+def name_column(kinds: dict[str, ColumnKind], options: ReadOptions) -> str:
+    """Unless one is chosen, the first free column of names, or else of row numbers."""
+    taken = {*(options.features or ()), *options.include, *options.ignore, options.label}
+    free = (n for kind in ("name", "counter") for n in kinds if kinds[n].kind == kind)
+    first = next((name for name in free if name not in taken), "")
+    return first if options.name_column is None else options.name_column
 
 
 def role_notes(columns: list[Column], own: range, options: ReadOptions) -> list[str]:

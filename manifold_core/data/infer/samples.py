@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from manifold_core.data import limits
 from manifold_core.data.cells import typed
 from manifold_core.data.dataset import Features
 from manifold_core.data.infer import orientation
-from manifold_core.data.infer.column_kinds import mostly_numbers
+from manifold_core.data.infer.column_kinds import is_whole, mostly_numbers
 from manifold_core.data.infer.labels_file import LabelsFile
 from manifold_core.data.infer.pictures import Picture
 from manifold_core.data.matrix import dense_features, numeric_matrix, text_of
@@ -23,7 +23,7 @@ from manifold_core.data.offers import offer
 from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import Declared, Parsed, beside, distinct_names, numbered
 from manifold_core.data.readers.frames import plain_column
-from manifold_core.errors import SettingError
+from manifold_core.errors import DataError, SettingError
 from manifold_core.notes import remark
 from manifold_core.wording import counted, listed
 
@@ -60,9 +60,14 @@ def find_samples(
         way = way or _way(orientation.table_evidence(parsed, cells), False, notes)
         return _transposed(parsed, notes) if way == "columns" else _as_it_is(parsed, notes)
 
-    maps: dict[str, Any] = {"Class": labels.parsed.array} if labels else {}
-    maps = {n: m for n, m in (parsed.others | maps).items() if np.shape(m) == array.shape[:2]}
-    if cube and (way == "pixels" or (not way and any(m.dtype.kind in "iu" for m in maps.values()))):
+    maps = {n: m for n, m in parsed.others.items() if m.shape == array.shape[:2]}
+    if cube and labels and _is_map(key := labels.parsed.array):
+        if key.shape == array.shape[:2]:
+            maps["Class"] = key
+        elif len(key) not in array.shape[::2]:
+            sizes = [" × ".join(map(str, one.shape[:2])) for one in (key, array)]
+            raise DataError("The map of classes is {}, but the cube's image is {}.".format(*sizes))
+    if cube and (way == "pixels" or (not way and any(map(_is_map, maps.values())))):
         return _pixels(array, maps, notes)
     vectors = {n: v for n, other in parsed.others.items() if (v := _vector(other)) is not None}
     evidence = partial(orientation.array_evidence, array, vectors, cells, parsed.format == "MATLAB")
@@ -116,6 +121,13 @@ def _from_matrix(
     renamed = zip(about.columns, table.columns[len(own) :], strict=True)
     declared = {new: parsed.declared[old] for old, new in renamed if old in parsed.declared}
     return Samples(table, way, named, own, True, declared, picture, extras)
+
+
+def _is_map(array: NDArray[Any] | None) -> TypeGuard[NDArray[Any]]:
+    """Whether it could give each pixel a class. MATLAB stores whole numbers as floats, too."""
+    if array is None or array.ndim != 2 or array.dtype.kind not in "iuf":
+        return False
+    return min(array.shape) > 1 and is_whole(array) and _vector(array) is None
 
 
 def _pixels(cube: NDArray[Any], maps: dict[str, Any], notes: list[str]) -> Samples:

@@ -17,7 +17,7 @@ def parse(content: bytes, filename: str, options: ReadOptions | None = None) -> 
     try:
         found = identify(content, filename)
         kind, read = found.format.name, resolve_name(f"{__name__}.{found.format.reader}")
-        parsed = read(found.content, (options or ReadOptions()).for_parsing())
+        parsed = read(found.content, options or ReadOptions())
     except (LabError, ImportError):
         raise
     except MemoryError:

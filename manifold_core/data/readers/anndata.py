@@ -80,10 +80,10 @@ def _annotated(
         with suppress(DataError):  # A reduction can be fitted even if the genes are too many.
             extras["all_features"] = features(fullest)
     index = obs.index.astype("str").rename(obs.index.name or "index")
-    about = from_frame("AnnData", obs.set_axis(index), replace(options, variable=chosen))
+    about = from_frame("AnnData", obs.set_axis(index))
     return replace(
         about,
-        applies=("variable",),
+        options=ReadOptions(variable=chosen),
         variables=tuple(choices),
         named=True,
         matrix=features(chosen),

@@ -22,7 +22,6 @@ from manifold_core.data.readers.text import as_utf8
 from manifold_core.errors import DataError
 from manifold_core.notes import remark
 
-APPLIES = ("encoding", "separator", "decimal", "header", "skip_rows")
 HEAD_BYTES = 300_000
 
 
@@ -61,16 +60,11 @@ def read(content: bytes, options: ReadOptions, verbatim: bool = False) -> Parsed
         sample = []
     body = read_body(data, above, separator, layout, sample, notes)
     decimal = options.decimal or find_decimal(early + _some_text(body), separator, notes)
-    made = replace(options, encoding=encoding, separator=separator, decimal=decimal)
+    made = ReadOptions(encoding, separator, decimal, options.header)
     parsed = parse_grid(format, body, layout, made, verbatim)
-    fixed = ReadOptions(encoding=encoding, decimal=decimal, samples_in="columns")
-    return replace(
-        parsed,
-        options=parsed.options if free else fixed,
-        applies=APPLIES if free else ("encoding",),
-        notes=notes + parsed.notes,
-        verbatim=partial(_as_written, content, options),
-    )
+    made = parsed.options if free else ReadOptions(encoding, decimal=decimal, samples_in="columns")
+    cells = partial(_as_written, content, options)
+    return replace(parsed, options=made, notes=notes + parsed.notes, verbatim=cells)
 
 
 def _as_written(content: bytes, options: ReadOptions) -> pd.DataFrame:

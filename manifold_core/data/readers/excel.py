@@ -71,13 +71,10 @@ def read(content: bytes, options: ReadOptions) -> Parsed:
     layout = orange_layout(head, options) or find_layout(head, options)
     columns = [[row[at] for row in rows[layout.start :]] for at in range(layout.width)]
     body = pa.table({str(at): pa.array(cells, pa.string()) for at, cells in enumerate(columns)})
-    options = replace(options, sheet=sheet.name, decimal=decimal)
+    options = ReadOptions(sheet=sheet.name, decimal=decimal, header=options.header)
     parsed = parse_grid("Excel", body, layout, options)
     cells = partial(_as_written, body, layout, options)
-    applies = ("sheet", "decimal", "header", "skip_rows")
-    return replace(
-        parsed, applies=applies, sheets=names, notes=notes + parsed.notes, verbatim=cells
-    )
+    return replace(parsed, sheets=names, notes=notes + parsed.notes, verbatim=cells)
 
 
 def _as_written(body: pa.Table, layout: Layout, options: ReadOptions) -> pd.DataFrame:

@@ -152,7 +152,7 @@ def _by_signature(start: bytes) -> Format:
 def _look_in_zip(content: bytes) -> tuple[Format | None, tuple[str, bytes] | None]:
     """The format of a zip, or else the one data file that it wraps."""
     archive = zipfile.ZipFile(io.BytesIO(content))
-    limits.check_archive_files(len(archive.infolist()))
+    limits.check(len(archive.infolist()), limits.MAX_ARCHIVE_FILES, "files in the zip")
     # zipfile never yields more than the size that an entry declares.
     limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
     members = zip_members(archive)

@@ -36,10 +36,10 @@ def read_parquet(content: bytes, options: ReadOptions) -> Parsed:
     nominal = [
         c["name"] for c in described if c["pandas_type"] == "categorical" and c["name"] in frame
     ]
-    return from_frame("Parquet", frame.astype(dict.fromkeys(nominal, "category")), options)
+    return from_frame("Parquet", frame.astype(dict.fromkeys(nominal, "category")))
 
 
-def from_frame(format: str, frame: pd.DataFrame, options: ReadOptions) -> Parsed:
+def from_frame(format: str, frame: pd.DataFrame) -> Parsed:
     """An index of names comes first, and a column of vectors becomes one column per item."""
     limits.check_cells(frame.shape)
     named = not isinstance(frame.columns, pd.RangeIndex)
@@ -70,7 +70,7 @@ def from_frame(format: str, frame: pd.DataFrame, options: ReadOptions) -> Parsed
         notes.append(remark("skipped", f"Left out {listed(nested)}, whose cells are nested."))
     table = pd.DataFrame(dict(zip(distinct_names(names), columns, strict=True)))
     declared: dict[str, Declared] = dict.fromkeys(categorical, "text")
-    return Parsed(format, table, options, notes=notes, named=named, declared=declared)
+    return Parsed(format, table, notes=notes, named=named, declared=declared)
 
 
 def plain_numbers(array: NDArray[Any]) -> NDArray[Any]:

@@ -27,18 +27,18 @@ def read(content: bytes, options: ReadOptions, format: str = "HDF5") -> Parsed:
         if "col_attrs" in file:
             raise DataError("The file is in Loom format, which is not read. Save it as .h5ad.")
         if "0/DATA/0/matrix" in file:
-            return _gctx(file["0"], options)
+            return _gctx(file["0"])
         variables, unread = _variables(file, matlab=format == "MATLAB")
     return parse_variables(format, variables, options, unread)
 
 
-def _gctx(root: h5py.Group, options: ReadOptions) -> Parsed:
+def _gctx(root: h5py.Group) -> Parsed:
     """GCT's binary form stores a row for each of the samples, which it calls columns."""
     genes = distinct_names(plain_column(values_of(root["META/ROW/id"])))
     about = {name: plain_column(values_of(node)) for name, node in root["META/COL"].items()}
     table = pd.DataFrame({"id": about.pop("id"), **about})
     matrix = Features(genes, values_of(root["DATA/0/matrix"]))
-    return Parsed("GCTX", table, options, matrix=matrix, declared={"id": "text"})
+    return Parsed("GCTX", table, matrix=matrix, declared={"id": "text"})
 
 
 def _variables(file: h5py.File, matlab: bool) -> tuple[dict[str, Any], list[str]]:

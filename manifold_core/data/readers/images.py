@@ -23,6 +23,7 @@ from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import Parsed, numbered
 from manifold_core.data.readers.formats import IMAGES, zip_members
 from manifold_core.data.readers.pixels import ImageFile, open_image
+from manifold_core.data.readers.variables import parse_array
 from manifold_core.errors import DataError, LabError
 from manifold_core.notes import remark
 from manifold_core.wording import counted, listed, quoted
@@ -42,7 +43,12 @@ def read(content: bytes, options: ReadOptions) -> Parsed:
     for name, get in files.items():
         with _opened(name, get) as image:
             headers.append(replace(image, decode=np.empty))  # Lets go of the file's bytes.
-    limits.check_total_pixels(sum(h.pages * h.height * h.width for h in headers))
+    total = sum(h.pages * h.height * h.width for h in headers)
+    limits.check(total, limits.MAX_TOTAL_PIXELS, "pixels in all the images")
+    if len(files) == 1 == headers[0].pages and headers[0].channels > 4 and not options.image_size:
+        with _opened(*files.popitem()) as image:
+            cube = parse_array("Images", image.pixels(max(image.height, image.width))[0])
+        return replace(cube, options=ReadOptions(samples_in="pixels"), notes=notes)
     # The pages of a lone file are samples. Among several files, they are further channels.
     each = headers[0].pages if len(files) == 1 else 1
     depths = {header.pages * header.channels // each for header in headers}
@@ -87,8 +93,7 @@ def read(content: bytes, options: ReadOptions) -> Parsed:
     return Parsed(
         "Images",
         about,
-        replace(options, image_size=(height, width, 3)[: 2 + (depth == 3)]),
-        applies=("image_size",),
+        ReadOptions(image_size=(height, width, 3)[: 2 + (depth == 3)]),
         notes=notes,
         named=False,
         matrix=Features(numbered(rows.shape[1], "Pixel"), rows),

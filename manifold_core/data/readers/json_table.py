@@ -23,27 +23,27 @@ def read(content: bytes, options: ReadOptions) -> Parsed:
             raise DataError(f"Line {error.lineno:,} is not valid JSON: {error.msg}.") from None
         found = [json.loads(line) for line in content.splitlines() if line.strip()]
     if not (keys := [key for key in found if type(found) is dict and _are_records(found[key])]):
-        return _table(found, options)
+        return _table(found)
     notes: list[str] = []
     key = choose(sorted(keys, key=lambda key: -len(found[key])), options.variable, notes)
-    parsed = _table(found[key], replace(options, variable=key))
-    notes += parsed.notes
-    return replace(parsed, applies=("variable",), variables=tuple(keys), notes=notes)
+    parsed, made = _table(found[key]), ReadOptions(variable=key, samples_in="rows")
+    return replace(parsed, options=made, variables=tuple(keys), notes=notes + parsed.notes)
 
 
 def _are_records(found: Any) -> bool:
     return isinstance(found, list) and bool(found) and isinstance(found[0], dict)
 
 
-def _table(found: Any, options: ReadOptions) -> Parsed:
+def _table(found: Any) -> Parsed:
     parts = found if isinstance(found, dict) else {}
     try:
         if {"columns", "data"} <= parts.keys() <= {"columns", "data", "index"}:
             frame = pd.DataFrame(**parts)
         elif _are_records(found) or not all(isinstance(p, list | dict) for p in parts.values()):
-            frame, options = pd.json_normalize(found), replace(options, samples_in="rows")
+            records = from_frame("JSON", pd.json_normalize(found))
+            return replace(records, options=ReadOptions(samples_in="rows"))
         else:
             frame = pd.DataFrame(found)
     except (ValueError, TypeError):
         raise DataError("The JSON file holds no list of records, of rows or of columns.") from None
-    return from_frame("JSON", frame, options)
+    return from_frame("JSON", frame)

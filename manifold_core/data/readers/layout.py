@@ -122,27 +122,18 @@ def _is_caption(row: list[str], numeric: list[int]) -> bool:
 def _top(rows: Rows, width: int, numeric: list[int]) -> int:
     """The first row of the table: its header, or else its first row of data."""
     usual = float(np.median([_filled(row) for row in rows[len(rows) // 3 :]]))
-    best, most = None, 0
-    for at, row in enumerate(rows):
-        fits = usual / 2 < _filled(row) and (_filled(row) <= width or at == 0)
-        if fits and _is_wordy(row, width, numeric):
-            if not numeric and _filled(row) >= usual - 1:
-                return at
-            # Column names differ more than do the group names above or the units below.
-            variety = len(set(row) - {""}) if _filled(row) <= width else 1
-            if variety > most or (variety == most and len(rows[best or 0]) != width == len(row)):
-                best, most = at, variety
-        elif fits and _filled(row) >= max(usual - 1, min(usual, 3)):
-            break
-    else:
-        at = len(rows)
-    if best is not None:
-        return best
-    for first, row in enumerate(rows[:at]):
-        # A row of data with gaps has the table's width and a number where numbers belong.
-        if len(row) == width and any(is_number(row[column]) for column in numeric):
-            return first
-    return at if at < len(rows) else 0
+    fitting = [at for at, row in enumerate(rows) if usual / 2 < _filled(row) <= width or not at]
+    wordy = [at for at in fitting if _is_wordy(rows[at], width, numeric)]
+    full = [at for at in fitting if _filled(rows[at]) >= max(usual - 1, min(usual, 3))]
+    if not numeric:
+        return min(full, default=0)
+    body = min(set(full) - set(wordy), default=len(rows))
+    if above := [at for at in wordy if at < body and usual / 2 < _filled(rows[at])]:
+        # Column names differ more than do the group names above or the units below.
+        return max(above, key=lambda at: _filled(rows[at]) <= width and len({"", *rows[at]}))
+    # A row of data with gaps has the table's width and a number where numbers belong.
+    even = (at for at, row in enumerate(rows) if len(row) == width)
+    return min(body, next((at for at in even if any(is_number(rows[at][c]) for c in numeric)), 0))
 
 
 def _is_header(row: list[str], below: Rows, width: int, numeric: list[int]) -> bool:
@@ -165,7 +156,7 @@ def _is_header(row: list[str], below: Rows, width: int, numeric: list[int]) -> b
         return True
     fractions = any("." in cell for other in below for cell in other)
     own, *others = (_axis_grade(one, numeric, fractions) for one in [row, *below])
-    return own > np.percentile(others, 90)
+    return bool(own > np.percentile(others, 90))
 
 
 def _axis_grade(row: list[str], numeric: list[int], fractions: bool) -> int:

@@ -35,7 +35,7 @@ def read(content: bytes, options: ReadOptions) -> Parsed:
         limits.check_columns(max(variables["shape"].tolist()))
         variables = {"matrix": sparse.load_npz(io.BytesIO(content))}
     if single:
-        return parse_array("NumPy", variables["array"], options)
+        return parse_array("NumPy", variables["array"])
     return parse_variables("NumPy", variables, options, pickled)
 
 

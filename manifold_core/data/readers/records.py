@@ -154,8 +154,6 @@ def _evened(
         if len(row) != width and row[0].startswith(("#", "```")):
             comments += 1
             continue
-        if len(row) > width and separator == "\t" and len(row) - row.count("") == width:
-            row = [cell for cell in row if cell]  # Tabs repeated to line the columns up.
         # A remark has one cell, and is judged with the footer.
         lone = len(row) == 1 and not is_number(row[0].strip())
         if "".join(row[width:]).strip() or (separator == " " and len(row) < width and not lone):

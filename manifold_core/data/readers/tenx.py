@@ -15,11 +15,11 @@ from manifold_core.data import limits
 from manifold_core.data.dataset import Features
 from manifold_core.data.offers import offer
 from manifold_core.data.options import ReadOptions
-from manifold_core.data.parsed import Parsed, distinct_names, numbered
+from manifold_core.data.parsed import Parsed, distinct_names
 from manifold_core.data.readers.formats import unpacked, zip_members
 from manifold_core.data.readers.frames import plain_column
 from manifold_core.data.readers.hdf5_file import sparse_of, values_of
-from manifold_core.data.readers.variables import choose
+from manifold_core.data.readers.variables import choose, parse_matrix
 from manifold_core.errors import DataError
 from manifold_core.notes import remark
 from manifold_core.wording import listed
@@ -40,24 +40,17 @@ def from_hdf5(groups: dict[str, Any], options: ReadOptions) -> Parsed:
     if not older:
         return _counts(counts, options, *columns)
     parsed = _counts(counts, ReadOptions(), *columns)
-    options = replace(options, variable=genome)
+    options = ReadOptions(variable=genome)
     return replace(parsed, options=options, variables=tuple(groups), notes=notes)
 
 
 def read_market(content: bytes, options: ReadOptions) -> Parsed:
     if not content.startswith(b"PK"):
-        values = _matrix(content)
         reason = "The rows are taken as samples. A matrix from 10x Genomics has them in columns, "
         reason += "and is best given together with its barcodes and features."
         choices = {"take the columns as samples": {"samples_in": "columns"}}
-        return Parsed(
-            "Matrix Market",
-            pd.DataFrame(index=range(values.shape[0])),
-            options,
-            notes=[offer("orientation", reason, choices, "warning")],
-            named=False,
-            matrix=Features(numbered(values.shape[1]), values),
-        )
+        note = offer("orientation", reason, choices, "warning")
+        return replace(parse_matrix("Matrix Market", _matrix(content)), notes=[note])
     archive = zipfile.ZipFile(io.BytesIO(content))
     names = [member.filename for member in zip_members(archive)]
     matrices = [name for name in names if re.search(r"\.mtx(\.gz)?$", name)]
@@ -103,8 +96,7 @@ def _counts(counts: Any, options: ReadOptions, cells: Any, genes: Any, kinds: An
     return Parsed(
         "10x Genomics",
         pd.DataFrame({"Barcode": cells}),
-        replace(options, variable=chosen),
-        applies=("variable",),
+        ReadOptions(variable=chosen),
         notes=notes,
         variables=tuple(choices),
         matrix=Features(names[wanted].tolist(), counts if wanted.all() else counts[:, wanted]),

@@ -12,7 +12,7 @@ from scipy import sparse
 from manifold_core.data import limits
 from manifold_core.data.dataset import Features
 from manifold_core.data.options import ReadOptions
-from manifold_core.data.parsed import Parsed, numbered
+from manifold_core.data.parsed import Declared, Parsed, numbered
 from manifold_core.data.readers.frames import from_frame, plain_numbers
 from manifold_core.errors import DataError, SettingError
 from manifold_core.notes import remark
@@ -51,8 +51,8 @@ def parse_variables(
     # x_test is labelled by y_test rather than by y_train.
     others = sorted(variables, key=lambda name: -SequenceMatcher(None, name, chosen).ratio())
     return replace(
-        parse_array(format, variables[chosen], replace(options, variable=chosen)),
-        applies=("variable",),
+        parse_array(format, variables[chosen]),
+        options=ReadOptions(variable=chosen),
         notes=notes,
         variables=tuple(choices),
         others={
@@ -61,13 +61,19 @@ def parse_variables(
     )
 
 
-def parse_array(format: str, array: Any, options: ReadOptions) -> Parsed:
+def parse_matrix(format: str, values: Any, **about: Any) -> Parsed:
+    """Every column is a feature, and `about` has the columns of text that describe the rows."""
+    table = pd.DataFrame(about, index=range(values.shape[0]))
+    matrix = Features(numbered(values.shape[1]), values)
+    declared: dict[str, Declared] = dict.fromkeys(about, "text")
+    return Parsed(format, table, named=False, matrix=matrix, declared=declared)
+
+
+def parse_array(format: str, array: Any) -> Parsed:
     if array.dtype.names:
-        return from_frame(
-            format, pd.DataFrame(array.ravel().tolist(), columns=array.dtype.names), options
-        )
+        return from_frame(format, pd.DataFrame(array.ravel().tolist(), columns=array.dtype.names))
     if array.dtype.kind in "SUO" and array.ndim in (1, 2):
-        return from_frame(format, pd.DataFrame(array).infer_objects(), options)
+        return from_frame(format, pd.DataFrame(array).infer_objects())
     if array.dtype.kind not in "biuf" or array.ndim == 0:
         raise DataError("The file has no array of real numbers.")
     if sparse.issparse(array):
@@ -75,13 +81,11 @@ def parse_array(format: str, array: Any, options: ReadOptions) -> Parsed:
             array.check_format()  # Indices out of range would otherwise corrupt memory.
         if math.prod(array.shape) > limits.MAX_CELLS:
             limits.check_columns(max(array.shape))
-            matrix = Features(numbered(array.shape[1]), array)
-            about = pd.DataFrame(index=range(array.shape[0]))
-            return Parsed(format, about, options, named=False, matrix=matrix)
+            return parse_matrix(format, array)
         array = array.toarray()
     limits.check_cells(array.shape)
     sides = [side for side in array.shape[1:] if side != 1] or [1]
     array = plain_numbers(array).reshape(len(array), *sides)
     corner = array.reshape(len(array), math.prod(sides))[:, : limits.MAX_COLUMNS]
     table = pd.DataFrame(corner, columns=numbered(corner.shape[1]), copy=False)
-    return Parsed(format, table, options, named=False, array=array)
+    return Parsed(format, table, named=False, array=array)

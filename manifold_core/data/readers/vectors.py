@@ -11,10 +11,10 @@ import pandas as pd
 from manifold_core.data import limits
 from manifold_core.data.dataset import Features
 from manifold_core.data.options import ReadOptions
-from manifold_core.data.parsed import Parsed, numbered
+from manifold_core.data.parsed import Parsed
 from manifold_core.data.readers import delimited
 from manifold_core.data.readers.text import as_utf8
-from manifold_core.data.readers.variables import parse_array
+from manifold_core.data.readers.variables import parse_array, parse_matrix
 from manifold_core.errors import DataError
 from manifold_core.wording import counted
 
@@ -45,15 +45,8 @@ def read_words(content: bytes, options: ReadOptions) -> Parsed:
         except ValueError:
             number = at + 1 + bool(counts)
             raise DataError(f"Line {number:,} is not a word and {width:,} numbers.") from None
-    return Parsed(
-        "Word vectors",
-        pd.DataFrame({"Word": words}),
-        replace(options, encoding=encoding),
-        applies=("encoding",),
-        named=False,
-        matrix=Features(numbered(width), values),
-        declared={"Word": "text"},
-    )
+    parsed = parse_matrix("Word vectors", values, Word=words)
+    return replace(parsed, options=ReadOptions(encoding=encoding))
 
 
 def read_libsvm(content: bytes, options: ReadOptions) -> Parsed:
@@ -69,11 +62,13 @@ def read_libsvm(content: bytes, options: ReadOptions) -> Parsed:
     # Named by their indices, so that further rows match even if they leave out the last ones.
     first = 0 if re.search(rb"[ \t]0:", content) else 1
     matrix = Features([f"Feature {at + first}" for at in range(X.shape[1])], X)
-    return Parsed("libsvm", about, options, matrix=matrix, declared={"Label": "label"})
+    return Parsed("libsvm", about, matrix=matrix, declared={"Label": "label"})
 
 
 def read_idx(content: bytes, options: ReadOptions) -> Parsed:
     shape = np.frombuffer(content, ">u4", content[3], 4).tolist()
     limits.check_cells(shape)
     values = np.frombuffer(content, _IDX_TYPES[content[2]], math.prod(shape), 4 + 4 * len(shape))
-    return parse_array("idx", values.reshape(shape), replace(options, samples_in="rows"))
+    return replace(
+        parse_array("idx", values.reshape(shape)), options=ReadOptions(samples_in="rows")
+    )

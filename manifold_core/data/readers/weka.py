@@ -1,7 +1,6 @@
 """Weka's ARFF, dense or sparse."""
 
 import re
-from dataclasses import replace
 from itertools import islice
 
 import arff
@@ -69,5 +68,6 @@ def read(content: bytes, options: ReadOptions) -> Parsed:
         table[name] = plain_column(table[name])
     for name in table.select_dtypes("number") if len(names) < 90 else ():
         table[name] = whole_if_exact(table[name])
-    options = replace(options, encoding=encoding, samples_in="rows")
-    return Parsed("ARFF", table, options, applies=("encoding",), declared=declared)
+    return Parsed(
+        "ARFF", table, ReadOptions(encoding=encoding, samples_in="rows"), declared=declared
+    )
