@@ -194,7 +194,9 @@ def _numbered_classes(
     for name in ends:
         if name.startswith("Column ") and _sorts_the_rows(table[name], examined):
             return {name: ColumnKind("class", "It has no name, and its numbers set groups apart.")}
-    return dict.fromkeys(coded if len(coded) == 1 else ends[:1], MAYBE_CLASS)
+    # In a wide table of counts, as of species, a few small numbers are nothing special.
+    counts = len(levels) > 20 and all(map(is_whole, levels.values()))
+    return {} if counts else dict.fromkeys(ends[:1], MAYBE_CLASS)
 
 
 def _sorts_the_rows(codes: pd.Series, columns: dict[str, Floats]) -> bool:

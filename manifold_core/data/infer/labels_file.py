@@ -33,7 +33,7 @@ class Joined(NamedTuple):
 
 
 class LabelsFile:
-    """The file, read with and without a header: only the samples can tell which is right."""
+    """The file, read in each way that is plausible: only the samples can tell which is right."""
 
     def __init__(self, filename: str, content: bytes, options: ReadOptions) -> None:
         self.options, asked = options, options.for_labels()
@@ -45,7 +45,9 @@ class LabelsFile:
         except LabError as error:
             raise DataError(f"The labels file cannot be used. {error}") from error
         self.readings, applies, others = [self.parsed], self.parsed.applies, []
-        if "header" in applies and asked.header is None:
+        over_numbers = self.parsed.named and self.parsed.table.select_dtypes("number").size > 0
+        self.header_in_doubt = "header" in applies and asked.header is None and not over_numbers
+        if self.header_in_doubt:
             others.append(replace(asked, header=not self.parsed.named))
         if "separator" in applies and not asked.separator and self.parsed.table.shape[1] == 1:
             # Two words may be one label, or a name and a label.
@@ -92,11 +94,9 @@ class LabelsFile:
                 self.parsed, table=pd.DataFrame({"": cells.iloc[0].tolist()}), verbatim=None
             )
         reading = next((one for one in self.readings[:2] if len(one.table) == count), None)
-        open_question = "header" in self.parsed.applies and self.options.labels_header is None
-        over_numbers = self.parsed.named and self.parsed.table.select_dtypes("number").size > 0
-        header = _has_header(cells) if open_question and not over_numbers else self.parsed.named
+        header = _has_header(cells) if self.header_in_doubt else self.parsed.named
         if reading is None or header not in (None, reading.named):
-            rows = counted(len(cells) - bool(header and open_question), "row")
+            rows = counted(len(cells) - bool(header and self.header_in_doubt), "row")
             text = f"The labels file has {rows} "
             text += f"for {counted(count, 'sample')}, and no column of their names to join by."
             action = (

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from manifold_core.data import limits
-from manifold_core.data.cells import is_number, typed
+from manifold_core.data.cells import is_blank, is_number, typed
 from manifold_core.data.offers import offer
 from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import Parsed, distinct_names, numbered
@@ -56,9 +57,10 @@ def parse_grid(
             )
         columns[name] = column
 
+    guessed = options.header is None and layout.samples_in is None
     if not named:
         notes.append(remark("header", "The table has no header, so its columns are numbered."))
-    elif options.header is None and 2 * sum(map(is_number, header)) > len(header):
+    elif guessed and 2 * sum(map(is_number, header)) > len(header):
         reason = "The first row is taken as the header, although it holds numbers."
         notes.append(offer("header", reason, {"keep it as data": {"header": False}}))
     return Parsed(
@@ -118,15 +120,16 @@ def _without_filler(body: pa.Table, layout: Layout, notes: list[str]) -> pa.Tabl
 def _without_footer(body: pa.Table, notes: list[str]) -> pa.Table:
     """Drop the remarks and totals below a table."""
     footer: list[str] = []
-    names, end = body.column(0), body.num_rows
+    end = body.num_rows
     while end > 2 and body.num_columns > 1 and len(footer) < 20:
-        first, *rest = (_cell(cells, end - 1) for cells in body.columns)
+        filled = ((text, cells) for cells in body.columns if (text := _cell(cells, end - 1)))
+        (first, names), *rest = islice(filled, 2)
         # A sample without measurements is named as the others are, and a remark is not.
         above = [_cell(names, row) for row in range(0, end // 2 + 1, 1 + end // 100)]
         marks = [sign for sign in "#!`*:" if not any(sign in name for name in above)]
         prose = first.count(" ") > 1 + max(name.count(" ") for name in above)
         unlike = prose or any(sign in first for sign in marks) or all(map(is_number, above))
-        comment = not any(rest) and not is_number(first) and unlike
+        comment = not rest and not (is_number(first) or is_blank(first)) and unlike
         summary = _SUMMARY.fullmatch(first) and pc.index(names, first).as_py() == end - 1
         if not (comment or summary):
             break

@@ -81,10 +81,6 @@ def padded(row: list[str], width: int) -> list[str]:
     return row[:width] + [""] * (width - len(row))
 
 
-def _filled(row: list[str]) -> int:
-    return len(row) - row.count("")
-
-
 def _numeric_columns(rows: Rows, width: int) -> list[int]:
     body = [row for row in rows[max(1, len(rows) // 3) :] or rows if len(row) == width][-15:]
     columns = []
@@ -121,16 +117,18 @@ def _is_caption(row: list[str], numeric: list[int]) -> bool:
 
 def _top(rows: Rows, width: int, numeric: list[int]) -> int:
     """The first row of the table: its header, or else its first row of data."""
-    usual = float(np.median([_filled(row) for row in rows[len(rows) // 3 :]]))
-    fitting = [at for at, row in enumerate(rows) if usual / 2 < _filled(row) <= width or not at]
+    # A header's empty corner is no gap.
+    sizes = [len(row) if all(row[1:]) else len(row) - row.count("") for row in rows]
+    usual = float(np.median(sizes[len(rows) // 3 :]))
+    fitting = [at for at, size in enumerate(sizes) if usual / 2 < size <= (width if at else size)]
     wordy = [at for at in fitting if _is_wordy(rows[at], width, numeric)]
-    full = [at for at in fitting if _filled(rows[at]) >= max(usual - 1, min(usual, 3))]
+    full = [at for at in fitting if sizes[at] >= max(usual - 1, min(usual, 3))]
     if not numeric:
         return min(full, default=0)
     body = min(set(full) - set(wordy), default=len(rows))
-    if above := [at for at in wordy if at < body and usual / 2 < _filled(rows[at])]:
+    if above := [at for at in wordy if at < body]:
         # Column names differ more than do the group names above or the units below.
-        return max(above, key=lambda at: _filled(rows[at]) <= width and len({"", *rows[at]}))
+        return max(above, key=lambda at: sizes[at] <= width and len({"", *rows[at]}))
     # A row of data with gaps has the table's width and a number where numbers belong.
     even = (at for at, row in enumerate(rows) if len(row) == width)
     return min(body, next((at for at in even if any(is_number(rows[at][c]) for c in numeric)), 0))
