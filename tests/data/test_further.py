@@ -118,3 +118,10 @@ def test_a_further_image_takes_the_fitted_size_and_keeps_its_name():
     fitted = read(zipped([("a.png", png(1, 4)), ("b.png", png(2, 4))]), "a.zip").dataset
     more = read_further(png(9, 12), "new.png", fitted)
     assert (more.X.tolist(), more.sample_names) == ([[9] * 16], ["new.png"])
+
+
+def test_further_rows_lie_as_the_fitted_ones_did():
+    X = np.random.default_rng(0).normal(size=(4, 9))
+    fitted = read(npy(X), "a.npy", ReadOptions(samples_in="columns")).dataset
+    assert np.array_equal(read_further(npy(X[:, :4]), "b.npy", fitted).X, X[:, :4].T)
+    assert np.array_equal(read_further(npy(X.T[:2]), "b.npy", fitted).X, X.T[:2])

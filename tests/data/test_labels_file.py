@@ -131,3 +131,21 @@ def test_a_rank_is_not_joined_to_row_numbers():
     data = pd.DataFrame(VALUES, columns=["a", "b"]).assign(rank=np.arange(20)[::-1])
     labels = pd.DataFrame({"group": list("xy") * 10}).to_csv()
     assert list(joined(data.to_csv(index=False), labels).labels) == list("xy") * 10
+
+
+def test_a_rank_is_not_joined_to_numbered_labels():
+    data = pd.DataFrame(VALUES, columns=["a", "b"]).assign(rank=np.arange(20, 0, -1))
+    labels = pd.DataFrame({"n": range(1, 21), "group": list("xy") * 10}).to_csv(index=False)
+    assert list(joined(data.to_csv(index=False), labels).labels) == list("xy") * 10
+
+
+def test_a_quantity_is_the_label_and_its_header_is_no_sample():
+    assert list(joined(UNNAMED, "glucose\n0.5\n1.5\n7.25\n2\n").labels) == [0.5, 1.5, 7.25, 2]
+    with pytest.raises(DataError, match="3 rows for 4 samples"):
+        joined(UNNAMED, "glucose\n0.5\n1.5\n7.25\n")
+
+
+def test_labels_for_each_column_turn_the_table():
+    text = pd.DataFrame(VALUES.T).to_csv(index=False, header=False) * 3
+    result = joined(text, "\n".join("xy" * 10))
+    assert np.array_equal(result.X, np.tile(VALUES, 3)) and list(result.labels) == list("xy") * 10

@@ -112,6 +112,21 @@ def test_digits_come_out_upright(matlab, order):
     assert find_pictures(stored.reshape(-1, 256), matlab)[0].order == order
 
 
+def test_pictures_in_the_columns_of_a_text_file():
+    upright = pictures((16, 16))
+    text = pd.DataFrame(upright.reshape(90, -1).T).to_csv(index=False, header=False)
+    data = read(text.encode(), "a.csv").dataset
+    assert np.array_equal(data.X[:, data.images], upright)
+
+
+def test_named_measurements_are_no_picture_unless_a_shape_is_given():
+    groups = [f"{a}{b}_{age}" for age in range(16) for a in "abcd" for b in "wxyz"]
+    frame = pd.DataFrame(pictures((16, 16)).reshape(90, -1), columns=groups)
+    assert load(frame).images is None
+    assert load(frame, image_shape=(16, 16)).images.shape == (16, 16)
+    assert load(frame.set_axis([f"{n // 16}x{n % 16}" for n in range(256)], axis=1)).images.size
+
+
 def test_noise_spectra_and_counts_are_not_pictures():
     random = np.random.default_rng(1)
     noise = random.normal(size=(50, 1024))

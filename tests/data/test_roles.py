@@ -55,6 +55,30 @@ def test_an_unnamed_class_column_at_either_end(name, first):
     assert (data.images is not None, data.mixed_units) == (name == "digits", name != "digits")
 
 
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("age", np.arange(18, 78)),
+        ("Number", RNG.permutation(900)[:60]),
+        ("number", CLASSES),
+        ("share", ["**"] * 40 + list(BASE.a[:20])),
+    ],
+)
+def test_a_measurement_is_not_dropped_on_weak_evidence(name, values):
+    frame = BASE.copy()
+    frame.insert(1, name, values)
+    assert reading_of(frame).dataset.feature_names == ["a", name, "b", "c"]
+
+
+def test_numbers_that_are_left_out_can_be_taken_in_one_after_another():
+    frame, options = BASE.assign(month=CLASSES, plot_id=np.arange(60) // 2, kind="x"), {"label": ""}
+    for count in (3, 4):
+        data = reading_of(frame, options=ReadOptions(**options)).dataset
+        assert len(data.feature_names) == count
+        options |= next(note for note in data.notes if note.choices).choices[0][1]
+    assert reading_of(frame, options=ReadOptions(**options)).dataset.X.shape == (60, 5)
+
+
 def test_survey_answers_are_all_features():
     data = reading_of(pd.DataFrame(RNG.integers(1, 6, (80, 6))).add_prefix("q")).dataset
     assert data.X.shape == (80, 6) and not data.mixed_units

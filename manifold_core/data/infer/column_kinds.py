@@ -204,8 +204,9 @@ def _sorts_the_rows(codes: pd.Series, columns: dict[str, Floats]) -> bool:
     sizes = codes.value_counts()
     others = pd.DataFrame({n: v for n, v in columns.items() if n != codes.name}, dtype=float)
     explained = others.groupby(codes).transform("mean").var() / others.var()
+    differ = explained.max() > 0.3 and sizes.mean() >= 10  # Small groups differ by chance.
     in_runs = codes.ne(codes.shift()).sum() <= len(sizes)
-    return bool(sizes.min() >= sizes.mean() / 4 and (in_runs or explained.max() > 0.3))
+    return bool(sizes.min() >= sizes.mean() / 4 and (in_runs or differ))
 
 
 def _same_groups(one: pd.Series, other: pd.Series) -> bool:

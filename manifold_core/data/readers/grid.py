@@ -59,7 +59,10 @@ def parse_grid(
 
     guessed = options.header is None and layout.samples_in is None
     if not named:
-        notes.append(remark("header", "The table has no header, so its columns are numbered."))
+        counts = all(_cell(cells, 0) == str(at) for at, cells in enumerate(body.columns))
+        choices = {"take the first row as one": {"header": True}} if counts and guessed else {}
+        reason = "The table has no header, so its columns are numbered."
+        notes.append(offer("header", reason, choices))
     elif guessed and 2 * sum(map(is_number, header)) > len(header):
         reason = "The first row is taken as the header, although it holds numbers."
         notes.append(offer("header", reason, {"keep it as data": {"header": False}}))

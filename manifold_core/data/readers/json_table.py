@@ -26,24 +26,23 @@ def read(content: bytes, options: ReadOptions) -> Parsed:
         return _table(found)
     notes: list[str] = []
     key = choose(sorted(keys, key=lambda key: -len(found[key])), options.variable, notes)
-    parsed, made = _table(found[key]), ReadOptions(variable=key, samples_in="rows")
-    return replace(parsed, options=made, variables=tuple(keys), notes=notes + parsed.notes)
+    parsed = _table(found[key], key)
+    return replace(parsed, variables=tuple(keys), notes=notes + parsed.notes)
 
 
 def _are_records(found: Any) -> bool:
     return isinstance(found, list) and bool(found) and isinstance(found[0], dict)
 
 
-def _table(found: Any) -> Parsed:
+def _table(found: Any, key: str | None = None) -> Parsed:
     parts = found if isinstance(found, dict) else {}
+    records = _are_records(found) or not all(isinstance(p, list | dict) for p in parts.values())
     try:
         if {"columns", "data"} <= parts.keys() <= {"columns", "data", "index"}:
             frame = pd.DataFrame(**parts)
-        elif _are_records(found) or not all(isinstance(p, list | dict) for p in parts.values()):
-            records = from_frame("JSON", pd.json_normalize(found))
-            return replace(records, options=ReadOptions(samples_in="rows"))
         else:
-            frame = pd.DataFrame(found)
+            frame = pd.json_normalize(found) if records else pd.DataFrame(found)
     except (ValueError, TypeError):
         raise DataError("The JSON file holds no list of records, of rows or of columns.") from None
-    return from_frame("JSON", frame)
+    made = ReadOptions(variable=key, samples_in="rows" if records else None)
+    return replace(from_frame("JSON", frame), options=made)

@@ -141,34 +141,38 @@ def _is_header(row: list[str], below: Rows, width: int, numeric: list[int]) -> b
     if not (below := [other for other in below[:30] if len(other) == width]):
         return False
     row = ["", *row] if len(row) == width - 1 else padded(row, width)
-    names, *columns = zip(*below, strict=True)
+    columns = list(zip(*below, strict=True))
+    names = columns[0]
+    texts = [(row[at], columns[at]) for at in range(min(width, 50)) if at not in numeric]
+    # Beside a name or a class like the others, numbers are a sample's.
+    if any(_pattern(cell) in map(_pattern, cells) for cell, cells in texts if cell):
+        return False
     # R and pandas leave the corner above the rows' names or numbers empty.
     numbered = names[:3] in (("0", "1", "2"), ("1", "2", "3"))
     named = numbered or (0 not in numeric and len(set(names)) == len(names))
-    if row[0] not in names and (_TITLE.fullmatch(row[0]) or (named and not row[0])):
+    flags = sum(bool(cell) and len(set(cells)) <= min(3, len(below) / 5) for cell, cells in texts)
+    if _TITLE.fullmatch(row[0]) or (named and not row[0]) or flags > 1:
         return True
-    # A word that never recurs, over a column of a few flags, is that column's name.
-    flags = [(cell, set(cells)) for cell, cells in zip(row[1:], columns, strict=True) if cell]
-    flags = [(cell, seen) for cell, seen in flags if len(seen) <= min(3, len(below) / 5)]
-    if sum(cell not in seen and not is_number(cell) for cell, seen in flags) > 1:
+    # 1, 2, 3 could well be data; 0, 1, 2 is what pandas writes.
+    if row == list(map(str, range(width))) and (width > 3 or (width > 1 and "0" not in names)):
         return True
-    fractions = any("." in cell for other in below for cell in other)
-    own, *others = (_axis_grade(one, numeric, fractions) for one in [row, *below])
+    own, *others = (_axis_grade(one, numeric) for one in [row, *below])
     return bool(own > np.percentile(others, 90))
 
 
-def _axis_grade(row: list[str], numeric: list[int], fractions: bool) -> int:
+def _pattern(cell: str) -> str:
+    return re.sub(r"\d+", "0", cell)
+
+
+def _axis_grade(row: list[str], numeric: list[int]) -> int:
     """2 for years or even steps, 1 for a long run one way, as of wavelengths, and else 0."""
-    cells = [row[at].replace(",", ".") for at in numeric]
+    cells = [row[at].replace(",", ".") for at in numeric if is_number(row[at])]
     values = pd.to_numeric(np.array(cells, dtype=object), errors="coerce")
-    values = values[np.isfinite(values)]
-    if not len(set(values)) == len(values) > 1:
+    if not len(set(cells)) == len(cells) > 1 or not np.isfinite(values).all():
         return 0
     steps = np.diff(values)
-    # 1, 2, 3 could well be data; 0, 1, 2 is what pandas writes.
-    shortest = 6 if (values[0], steps[0]) != (0, 1) else 2 if fractions else 4
-    years = np.isin(values, np.arange(1800, 2201)).all()
-    titled = _words(row, numeric) and len(values) > 2 and steps.min() > 0
-    if years or titled or (len(values) >= shortest and np.allclose(steps, steps[0])):
+    years = all(cell.isdecimal() and 1800 <= int(cell) <= 2200 for cell in cells)
+    titled = _words(row, numeric) and len(cells) > 2 and steps.min() > 0
+    if years or titled or (len(cells) >= 6 and np.allclose(steps, steps[0])):
         return 2
-    return int(len(values) >= 12 and steps.min() * steps.max() > 0)
+    return int(len(cells) >= 12 and (steps.min() > 0 or steps.max() < 0))

@@ -109,6 +109,27 @@ def test_orange_declares_types_and_roles(separator):
     assert data_of(lines(head + body, separator)).X.shape == (6, 3)
 
 
+@pytest.mark.parametrize("above", ["", "Yeast, 1998\n\n"])
+def test_orange_has_its_samples_in_rows_even_if_they_are_genes(above):
+    head = [["gene", *range(400, 430)], ["string", *"c" * 30], ["meta", *[""] * 30]]
+    data = data_of(above + lines(head + [[f"YGR{at}00W", *row] for at, row in enumerate(X)]))
+    assert np.array_equal(data.X, X) and len(data.notes) == bool(above)
+
+
+def test_classes_called_c_and_d_are_not_orange():
+    labels = "labels.csv", b"kind\nc\nc\nd\nc\nd\nd\n"
+    assert "".join(data_of(saved(np.save, X), labels=labels).labels) == "ccdcdd"
+
+
+def test_gctx_has_a_row_for_each_sample_whatever_describes_the_genes():
+    genes = {"0/META/ROW/id": [f"g{at}" for at in range(30)], "0/META/ROW/set": list("pq") * 15}
+    samples = {"0/META/COL/id": list("abcdef"), "0/META/COL/drug": list("xxxyyy")}
+    for about, labels in (samples, list("xxxyyy")), ({"0/META/COL/id": list("abcdef")}, None):
+        data = data_of(hdf5({"0/DATA/0/matrix": X} | genes | about))
+        assert np.array_equal(data.X, X) and data.sample_names == list("abcdef")
+        assert data.feature_names[29] == "g29" and np.array_equal(data.labels, labels)
+
+
 @pytest.mark.parametrize("first", ["", "6 30\n"])
 def test_word_vectors_keep_every_word(first):
     words = ["the", '"', "#", ",", '"so', "NA"]
@@ -159,6 +180,15 @@ def test_json_records_lines_and_columns():
         assert data.X.shape == X.shape
     for orient in ("values", "split", "columns"):
         np.testing.assert_allclose(data_of(frame.to_json(orient=orient)).X, X)
+
+
+def test_json_records_are_samples_and_their_key_can_be_chosen():
+    genes = [{"gene": f"ENSG{at:011}", "a": row[0], "b": row[1]} for at, row in enumerate(X)]
+    text = json.dumps({"links": [{"weight": 0.5}] * 9, "nodes": genes})
+    assert data_of(text).read_options.variable == "links"
+    assert np.array_equal(data_of(text, variable="nodes").X, X[:, :2])
+    with pytest.raises(DataError, match='"shape" are nested'):
+        data_of(json.dumps([{"shape": [[1, 2], [3]]}]))
 
 
 def trio(prefix=""):
@@ -271,6 +301,25 @@ def test_a_cube_gives_its_pixels_when_a_map_says_so():
     assert np.array_equal(data_of(alone, samples_in="pixels").X, cube.reshape(30, 9))
 
 
+def test_a_cube_as_a_tiff_with_a_map_of_floats_or_of_another_size():
+    random = np.random.default_rng(1)
+    cube, classes = random.integers(0, 999, (6, 5, 9), np.uint16), random.integers(0, 4, (6, 5))
+    tiff = saved(tifffile.imwrite, cube, photometric="minisblack", planarconfig="contig")
+    for content in (tiff, saved(np.save, cube)):
+        data = data_of(content, labels=("gt.npy", saved(np.save, classes.astype(float))))
+        assert np.array_equal(data.X, cube.reshape(30, 9))
+        assert np.array_equal(data.labels, classes.ravel())
+        with pytest.raises(DataError, match="is 5 × 6, but the cube's image is 6 × 5"):
+            data_of(content, labels=("gt.npy", saved(np.save, classes.T)))
+    assert np.array_equal(read_further(saved(np.save, cube), "more", data).X, data.X)
+
+
+def test_a_stack_of_pictures_with_one_hot_labels_is_no_cube():
+    stack = np.random.default_rng(1).random((6, 3, 4))
+    data = data_of(saved(np.savez, X=stack, y=np.eye(3, dtype=int)[[0, 1, 2] * 2]))
+    assert np.array_equal(data.X[:, data.images], stack) and list(data.labels) == [0, 1, 2] * 2
+
+
 def test_a_table_of_distances_whole_or_half():
     D = np.abs(np.subtract.outer(X[:, 0], X[:, 0])).round(3)
     frame = pd.DataFrame(D, list("abcdef"), list("abcdef"))
@@ -338,6 +387,9 @@ def test_hdf5_behind_a_user_block_and_arff_with_comments():
         ("ply\nformat ascii 1.0\n1 2 3\n", "mesh"),
         ("OFF\n3 1 0\n1 2 3\n", "mesh"),
         ("^SERIES = GSE1\n", "SOFT"),
+        (b"2 3\nthe " + np.float32([0.5, 1, 2]).tobytes(), "binary word2vec"),
+        (struct.pack("<2i", 793712314, 12), "fastText"),
+        (zipped([("a.zarr/.zgroup", b"{}"), ("a.zarr/X/0.0", b"1")]), "Zarr"),
     ],
 )
 def test_other_formats_are_refused_by_name(start, name):
