@@ -121,12 +121,11 @@ def _top(rows: Rows, width: int, numeric: list[int]) -> int:
     sizes = [len(row) if all(row[1:]) else len(row) - row.count("") for row in rows]
     usual = float(np.median(sizes[len(rows) // 3 :]))
     fitting = [at for at, size in enumerate(sizes) if usual / 2 < size <= (width if at else size)]
-    wordy = [at for at in fitting if _is_wordy(rows[at], width, numeric)]
     full = [at for at in fitting if sizes[at] >= max(usual - 1, min(usual, 3))]
     if not numeric:
         return min(full, default=0)
-    body = min(set(full) - set(wordy), default=len(rows))
-    if above := [at for at in wordy if at < body]:
+    body = next((at for at in full if not _is_wordy(rows[at], width, numeric)), len(rows))
+    if above := [at for at in fitting if at < body and _is_wordy(rows[at], width, numeric)]:
         # Column names differ more than do the group names above or the units below.
         return max(above, key=lambda at: sizes[at] <= width and len({"", *rows[at]}))
     # A row of data with gaps has the table's width and a number where numbers belong.
