@@ -14,6 +14,7 @@ from manifold_core.ui.link import MAX_PANELS
 from pages.widgets import (
     advice,
     controls,
+    fits,
     landscape,
     messages,
     resampling,
@@ -65,7 +66,9 @@ with toolbar.row():
 subject = (prepared, *(replace(one, n_neighbors=0) for one in settings), ks)
 cost = work.cost(prepared, typical, fits=len(ks))
 swept = state.remembered(
-    "sweep", subject, lambda: work.run(sweep, prepared, settings, ks, cost=cost)
+    "sweep",
+    subject,
+    lambda: fits.oriented(prepared, work.run(sweep, prepared, settings, ks, cost=cost)),
 )
 frames = state.remembered("frames", (*subject, colour), lambda: scrubber(prepared, swept, colour))
 

@@ -3,6 +3,7 @@ from urllib.parse import parse_qsl
 
 import numpy as np
 import pytest
+from headless import opened
 from sklearn.manifold import LocallyLinearEmbedding
 
 from manifold_core.data.builtin import builtin
@@ -27,6 +28,7 @@ DEFAULTS = {
     **{"most_variable": 0, "dimensions": 2, "slip": "rows", "slip_k": 12, "lesson_spread": 0},
     **{"gap": 1, "noise_features": 5},
     **{"sweep": ("lle", "lpp"), "range": (4, 40), "grid": (), "score": None, "k_1": None},
+    "sweep_flip": (),
 }
 KEPT_LINK = (
     "v=1&data=holed-roll&n=800&noise=0.25&seed=7&standardise=0&methods=lle,npe,pca&each=1&d=4"
@@ -92,6 +94,21 @@ def test_version_1_signs_turn_modified_lle_as_the_library_did(name):
     result = embed(prepare(data), Settings("mlle"))
     turned = result.flipped(version_1_signs(result)).coordinates
     np.testing.assert_allclose(turned, library.fit_transform(data.X) * np.sqrt(800), atol=1e-3)
+
+
+def test_a_version_1_sweep_of_modified_lle_opens_as_the_library_drew_it_and_stays_so():
+    def shown(app):
+        _, swept = app.session_state["remembered sweep"]
+        return swept.tracks[1].frames[0].coordinates
+
+    query = {"v": "1", "data": "s-curve", "n": "600", "sweep": "lle,mlle", "range": "12,12"}
+    app = opened("sensitivity", query)
+    library = LocallyLinearEmbedding(n_neighbors=12, method="modified", random_state=0)
+    old = library.fit_transform(builtin("s-curve", 600).X) * np.sqrt(600)
+    np.testing.assert_allclose(shown(app), old, atol=1e-3)
+    link = dict(parse_qsl(write_link(app.session_state.settings)))
+    assert link["v"] == "2" and link["sweep_flip"]
+    np.testing.assert_allclose(shown(opened("sensitivity", link)), old, atol=1e-3)
 
 
 def test_nothing_of_an_upload_enters_a_link():

@@ -74,6 +74,20 @@ class Sweep:
     sheet: bool
     """Whether the data look like a curve or a surface. Folds are estimated only if they do."""
 
+    def mirrored(self, method: str, axes: Sequence[int]) -> "Sweep":
+        """With these axes, counted from 1, mirrored in every frame of one method."""
+
+        def mirror(track: Track) -> Track:
+            signs = np.where(np.isin(np.arange(track.settings.n_components) + 1, axes), -1, 1)
+            frames = [
+                one if isinstance(one, str) else replace(one, coordinates=one.coordinates * signs)
+                for one in track.frames
+            ]
+            return replace(track, frames=frames)
+
+        tracks = [mirror(one) if one.settings.method == method else one for one in self.tracks]
+        return replace(self, tracks=tracks)
+
 
 def sweep(
     prepared: Prepared, methods: Sequence[Any], ks: Sequence[int] = DEFAULT_KS, axes: int = LEADING

@@ -20,6 +20,8 @@ VERSIONS = ("1", "2")
 """They differ only in how Modified LLE is oriented, so every other link is still written as 1."""
 VERSION_1_SIGNS = "version 1 signs"
 """Among the values that are read: whether `flip` counts from those of `old_links.py`."""
+VERSION_1_SWEEP = "version 1 sweep"
+"""The same for `sweep_flip`, until the sweep has been fitted."""
 UPLOAD = "upload"
 MAX_PANELS = 4
 
@@ -153,6 +155,7 @@ FIELDS = {
     "pictures": Field(True, _switch),
     "present": Field(False, _switch),
     "sweep": Field(("lle", "lpp"), _list(_word(METHODS), 1, MAX_PANELS)),
+    "sweep_flip": PER_PANEL["flip"],
     "range": Field((4, 40), _list(_K, 2, 2)),
     "grid": Field((), _list(_K, 0, 8)),
     "score": Field(
@@ -192,6 +195,8 @@ def read_link(query: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:
                 )
     if version == "1" and _shows_modified_lle(values):
         values[VERSION_1_SIGNS] = True
+    if version == "1" and "mlle" in values.get("sweep", ()):
+        values[VERSION_1_SWEEP] = True
     return values, notes
 
 
@@ -203,7 +208,7 @@ def write_link(values: Mapping[str, Any]) -> str:
         for name, field in FIELDS.items()
         if values.get(name) not in (None, field.default) and name not in private
     }
-    version = "2" if _shows_modified_lle(values) else "1"
+    version = "2" if _shows_modified_lle(values) or "mlle" in (values.get("sweep") or ()) else "1"
     return urlencode({"v": version, **changed}, safe=",")
 
 

@@ -3,10 +3,13 @@
 Version 1 drew scikit-learn's fit, whose signs follow no rule, and `flip` counted from those.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
+from manifold_core.analysis.sweep import Sweep
 from manifold_core.arrays import Floats
-from manifold_core.pipeline import Result
+from manifold_core.pipeline import Prepared, Result, embed
 from manifold_core.scores.align import sign_flips
 
 # Version 1 drew nothing beyond these, and so has no orientation to keep.
@@ -31,3 +34,19 @@ def version_1_signs(result: Result) -> Floats:
     except (ValueError, RuntimeError):
         return np.ones(d)
     return sign_flips(result.coordinates[point_set.in_table.rows], old)
+
+
+def version_1_sweep(prepared: Prepared, swept: Sweep) -> Floats:
+    """The signs for Modified LLE's frames, all of which are turned onto that of the best recall."""
+    frames = [
+        (replace(track.settings, n_neighbors=k), frame)
+        for track in swept.tracks
+        for k, frame in zip(swept.ks, track.frames, strict=True)
+        if track.settings.method == "mlle" and not isinstance(frame, str)
+    ]
+    if not frames:
+        return np.ones(0)
+    settings, best = max(frames, key=lambda pair: pair[1].scores.recall)
+    result = embed(replace(prepared, sample=prepared.sample or 0), settings)
+    old = result.flipped(version_1_signs(result)).coordinates
+    return sign_flips(best.coordinates, old[swept.rows])

@@ -5,16 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 import streamlit as st
 
+from manifold_core.analysis.sweep import Sweep
 from manifold_core.arrays import Floats
 from manifold_core.errors import LabError
 from manifold_core.pipeline import Prepared, Result, Settings
 from manifold_core.scores.align import sign_flips
 from manifold_core.ui.figures.colouring import LOCAL_ERROR
 from manifold_core.ui.figures.scene import drawn_rows
-from manifold_core.ui.link import VERSION_1_SIGNS
-from manifold_core.ui.old_links import version_1_signs
+from manifold_core.ui.link import VERSION_1_SIGNS, VERSION_1_SWEEP
+from manifold_core.ui.old_links import version_1_signs, version_1_sweep
 from manifold_core.ui.server.scored import scored_fit
 from pages.widgets import messages, state, work
+
+_PICTURES = "last pictures"
 
 
 @dataclass(frozen=True)
@@ -61,9 +64,14 @@ class _Picture:
     points: Floats
 
 
+def forget_pictures() -> None:
+    """The next pictures are not turned to agree with those before."""
+    st.session_state.pop(_PICTURES, None)
+
+
 def _aligned(result: Result, panel: int | None) -> Result:
     """The signs go into the link, so that it reopens the same way round."""
-    pictures: dict[int | None, _Picture] = st.session_state.setdefault("last pictures", {})
+    pictures: dict[int | None, _Picture] = st.session_state.setdefault(_PICTURES, {})
     shown = result.coordinates[drawn_rows(result.prepared, 2000)]
     flipped = state.get("flip" if panel is None else f"flip_{panel}")
     # A new noise level moves the same points, so the picture before is still a guide.
@@ -83,5 +91,18 @@ def _aligned(result: Result, panel: int | None) -> Result:
         if result.settings.method == "mlle" and state.values().get(VERSION_1_SIGNS):
             signs *= work.run(version_1_signs, result, cost=work.Cost(len(shown) * 1e-3))
     pictures[panel] = _Picture(result.settings, shown * signs)
-    state.put(panel, flip=tuple((np.flatnonzero(signs < 0) + 1).tolist()) or None)
+    state.put(panel, flip=_mirrored_axes(signs))
     return result.flipped(signs)
+
+
+def oriented(prepared: Prepared, swept: Sweep) -> Sweep:
+    """With Modified LLE's frames the way round that the link has them."""
+    if VERSION_1_SWEEP in state.values():
+        cost = work.Cost(len(swept.rows) * 1e-3)
+        state.put(sweep_flip=_mirrored_axes(work.run(version_1_sweep, prepared, swept, cost=cost)))
+        del state.values()[VERSION_1_SWEEP]
+    return swept.mirrored("mlle", state.get("sweep_flip"))
+
+
+def _mirrored_axes(signs: Floats) -> tuple[int, ...] | None:
+    return tuple((np.flatnonzero(signs < 0) + 1).tolist()) or None
