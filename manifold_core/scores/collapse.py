@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -26,12 +27,15 @@ class Collapse:
     marks: int
     """How many places, each as wide as a drawn point, hold a point."""
     cause: Cause
+    sampled: bool
+    """Whether the points are only a sample of the picture's."""
     features: tuple[int, ...] = ()
     """The discrete columns that make up an axis."""
 
     @property
     def symptom(self) -> str:
-        return f"{self.points:,} points lie on about {counted(self.marks, 'mark')}"
+        points = f"{self.points:,} {'sampled points' if self.sampled else 'points'}"
+        return f"{points} lie on about {counted(self.marks, 'mark')}"
 
     def explanation(self, feature_names: Sequence[str] = ()) -> str:
         names = [feature_names[i] if feature_names else f"column {i + 1}" for i in self.features]
@@ -61,14 +65,15 @@ def find_collapse(
     trust, recall = visible
     if marks >= _LEAST_COVER * even or trust >= _TRUSTED or recall >= _AMPLE_RECALL:
         return None
+    found = partial(Collapse, n, marks, sampled=n < len(coordinates))
     if sheet_of(point_set) is not None:
-        return Collapse(n, marks, "sheet")
+        return found("sheet")
     if has_features(point_set) and (features := _discrete_axis(point_set, scorer.sample, picture)):
-        return Collapse(n, marks, "features", features)
+        return found("features", features=features)
     crossing, share = min(_narrowest_cut(scorer.nearest, axis) for axis in picture.T)
     if crossing > _NARROW_CUT:
-        return Collapse(n, marks, "unknown")
-    return Collapse(n, marks, "outliers" if share < _SMALL_GROUP else "clusters")
+        return found("unknown")
+    return found("outliers" if share < _SMALL_GROUP else "clusters")
 
 
 def _discrete_axis(point_set: PointSet, sample: Integers, picture: Floats) -> tuple[int, ...]:

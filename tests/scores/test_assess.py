@@ -46,6 +46,12 @@ def test_only_visible_recall_sees_clusters_shrink_to_dots():
     assert "400 points lie on about 4 marks" in scores.notes[0]
 
 
+def test_a_collapse_says_when_it_counts_only_a_sample():
+    X, blob = make_blobs(2400, 2, centers=[[0, 0], [20, 0], [0, 20], [20, 20]], random_state=0)
+    dots = np.array([X[blob == one].mean(axis=0) for one in range(4)])[blob]
+    assert "2,000 sampled points lie on about 4 marks" in assess(X, dots + 1e-6 * X).notes[0]
+
+
 @pytest.mark.parametrize("cause", ["clusters", "features", "outliers", "sheet"])
 def test_a_collapse_is_laid_to_its_cause(cause):
     X = np.random.default_rng(0).normal(size=(600, 8))
