@@ -85,6 +85,11 @@ class Result:
     def pieces(self) -> Integers | None:
         return getattr(self.estimator, "pieces_", None)
 
+    @property
+    def left_out(self) -> Mask:
+        """The far rows that took no part in the fit, and were placed after it."""
+        return getattr(self.estimator, "left_out_", np.zeros(len(self.coordinates), dtype=bool))
+
     def flipped(self, signs: Floats) -> "Result":
         """The same result with axis i multiplied by `signs[i]`."""
         mirrored = replace(self, correction=self.correction * signs)
@@ -95,15 +100,15 @@ class Result:
 
     @cached_property
     def scores(self) -> Scores:
-        dataset, left_out = self.prepared.dataset, getattr(self.estimator, "left_out_", None)
+        dataset, left_out = self.prepared.dataset, self.left_out
         point_set = self.prepared.point_set()
         return score_picture(point_set, self.coordinates, dataset.labels, dataset.truth, left_out)
 
     @cached_property
     def visible_recall(self) -> float:
         """The leading score, without waiting for the others."""
-        left_out = getattr(self.estimator, "left_out_", None)
-        return visible_trust_and_recall(self.prepared.point_set(), self.coordinates, left_out)[1]
+        point_set = self.prepared.point_set()
+        return visible_trust_and_recall(point_set, self.coordinates, self.left_out)[1]
 
     @cached_property
     def local_error(self) -> Floats:

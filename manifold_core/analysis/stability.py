@@ -128,7 +128,7 @@ def _picture(prepared: Prepared, settings: Settings) -> Picture | LabError:
     if isinstance(fit, LabError):
         return fit
     piece_of = np.zeros(len(fit.coordinates), int) if fit.pieces is None else fit.pieces
-    return fit.coordinates, np.where(getattr(fit.estimator, "left_out_", False), -1, piece_of)
+    return fit.coordinates, np.where(fit.left_out, -1, piece_of)
 
 
 def _movements(

@@ -67,8 +67,8 @@ def h5ad_bytes(
             coordinates[places] = result.coordinates
             _write(obsm, key, coordinates)
             _write(records, key, _record(result))
-            if np.any(left_out := getattr(result.estimator, "left_out_", False)):
-                add_marks(f"{key.removeprefix('X_')}_left_out", places[left_out])
+            if result.left_out.any():
+                add_marks(f"{key.removeprefix('X_')}_left_out", places[result.left_out])
         if selected is not None and len(selected):
             add_marks("selected", places[selected])
         if edits and edits.classes:

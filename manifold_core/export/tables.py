@@ -42,8 +42,8 @@ def coordinates_table(
     `as_written` gives the cells of a text file as text, spelled as they are in the file.
     """
     added = pd.DataFrame(result.coordinates, columns=axis_names(result))
-    if (left_out := getattr(result.estimator, "left_out_", None)) is not None and left_out.any():
-        added[LEFT_OUT] = _yes_or_no(left_out)
+    if result.left_out.any():
+        added[LEFT_OUT] = _yes_or_no(result.left_out)
     return _with_original(added, result.prepared.dataset, features, as_written)
 
 

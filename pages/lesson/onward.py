@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from manifold_core.ui.link import LESSON_FIELDS
-from pages.widgets import state
+from pages.widgets import fits, state
 
 
 def go_on(page: str, values: Mapping[str, Any]) -> None:
@@ -15,6 +15,6 @@ def go_on(page: str, values: Mapping[str, Any]) -> None:
     for name in set(state.values()) - {*LESSON_FIELDS, "present"}:
         del state.values()[name]
     # Else the picture would be turned to agree with one of other data.
-    st.session_state.pop("last pictures", None)
+    fits.forget_pictures()
     state.put(**values)
     st.switch_page(Path(__file__).parents[1] / f"{page}.py")

@@ -10,7 +10,7 @@ from manifold_core.methods.registry import METHODS
 from manifold_core.parameters import PARAMETERS
 from manifold_core.ui.link import MAX_PANELS, PER_PANEL
 from pages.widgets import state
-from pages.widgets.fits import Fit
+from pages.widgets.fits import Fit, forget_pictures
 
 _NONE = "none"
 
@@ -48,7 +48,7 @@ def _close_gap(removed: int) -> None:
     stored = state.values()
     for panel in range(removed, MAX_PANELS + 1):
         state.put(panel, **{name: stored.get(f"{name}_{panel + 1}") for name in PER_PANEL})
-    st.session_state.pop("last pictures", None)
+    forget_pictures()
 
 
 def told_apart(panels: Sequence[Fit]) -> list[Fit]:

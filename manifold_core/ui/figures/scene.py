@@ -151,7 +151,7 @@ def embedding_panel(
     in_pieces = result.pieces is not None and result.pieces.max() > 0
     # Others' estimators fit far rows like any other, but those must not squeeze the view either.
     far = input_view(result.prepared).far & (result.prepared.metric == "euclidean")
-    left_out = far | getattr(result.estimator, "left_out_", False)
+    left_out = far | result.left_out
     shown = panel(
         key,
         title,
