@@ -1,5 +1,6 @@
 """What each column looks like, from its name and its values."""
 
+from functools import cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -115,24 +116,24 @@ def _of_numbers(name: str, values: Floats, at: int, rows: int) -> ColumnKind:
         return ColumnKind("class", "It is named like a class.")
     if not is_whole(values):
         return MEASURE
+    distinct = cache(lambda: len(pd.unique(values)))  # Slow, and seldom needed.
     most = min(50, rows / 2) if phrase == "y" else rows / 2
-    if class_rank(name) is not None and len(pd.unique(values)) <= most:
+    if class_rank(name) is not None and distinct() <= most:
         return ColumnKind("class", "It holds whole numbers, and is named like a class.")
-    distinct = len(pd.unique(values))
-    if distinct == rows >= (3 if at == 0 else 8) and np.ptp(values.astype(float)) == rows - 1:
+    low, high = float(values.min()), float(values.max())
+    if high - low + 1 == rows == distinct():
         # Elsewhere, a run such as 18, 19, 20 is an age or a setting.
-        in_order = at == 0 and np.all(np.diff(values) == 1)
-        if in_order or (rows >= 8 and values.min() in (0, 1)):
+        first = at == 0 and rows >= 3 and np.all(np.diff(values) == 1)
+        if first or (rows >= 8 and low in (0, 1)):
             return ColumnKind("counter", "It counts the rows.")
-    calendar = YEAR_WORDS & set(words) and 1000 <= values.min() <= values.max() <= 2200
-    if calendar or phrase in DESIGN_NAMES:
+    if phrase in DESIGN_NAMES or (YEAR_WORDS & set(words) and 1000 <= low <= high <= 2200):
         return ColumnKind("other", "It says when or where a sample was taken.")
     # "Body mass index" and "number" may be measurements, so the vaguer words need more.
-    unique, numbers = distinct > 0.9 * rows, words[-1] in ID_WORDS
+    numbers = words[-1] in ID_WORDS
     identifies = words[-1] == "id" or phrase in ID_NAMES or (numbers and words[0] in ID_NAMES)
-    if identifies or (numbers and at == 0 and unique):
-        return ColumnKind("counter" if unique else "class", "It holds identifiers.")
-    return MEASURE
+    if (identifies or (numbers and at == 0)) and distinct() > 0.9 * rows:
+        return ColumnKind("counter", "It holds identifiers.")
+    return ColumnKind("class", "It holds identifiers.") if identifies else MEASURE
 
 
 def _are_row_names(table: pd.DataFrame, values: Floats) -> bool:
