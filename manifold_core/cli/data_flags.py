@@ -77,7 +77,7 @@ def add_flags(parser: ArgumentParser) -> None:
     add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
     add("--skip-rows", type=int, metavar="N", help="rows above the table, blank ones included")
     add("--sheet", help="of a workbook")
-    add("--variable", help="of a MATLAB, NumPy, AnnData, 10x or HDF5 file")
+    add("--variable", help="of a MATLAB, NumPy, AnnData, 10x, HDF5 or JSON file")
     add("--image-shape", type=_shape, metavar="HxW", help="the picture in each sample, or none")
     add("--image-order", choices=CHOICES["image_order"], help="how its pixels are stored")
     add("--image-size", type=_shape, metavar="HxW", help="resize image files to this")

@@ -73,9 +73,10 @@ def decide(
             kinds[key] = ColumnKind("counter", "It joins the labels file.")
         table = beside(table, joined)
         kinds |= column_kinds(table.iloc[:, len(kinds) :], decimal, range(0), False, {})
-        if joined.shape[1] == 1 and joined.dtypes.iloc[0].kind == "f":
-            kinds[table.columns[-1]] = ColumnKind("class", "It is all that the labels file holds.")
     added, last = table.columns[samples.table.shape[1] :].tolist(), table.columns[own.stop - 1]
+    rest = [name for name in added if kinds[name].kind not in ("name", "counter")]
+    if len(rest) == 1 and kinds[rest[0]].numeric and kinds[rest[0]].kind == "other":
+        kinds[rest[0]] = ColumnKind("class", "It is all that the labels file holds.")
 
     if lenient:
         options = options.among({*kinds, *[NAME_PART] * bool(options.name_part)})

@@ -141,6 +141,7 @@ def test_a_rank_is_not_joined_to_numbered_labels():
 
 def test_a_quantity_is_the_label_and_its_header_is_no_sample():
     assert list(joined(UNNAMED, "glucose\n0.5\n1.5\n7.25\n2\n").labels) == [0.5, 1.5, 7.25, 2]
+    assert list(joined(UNNAMED, ",x\n1,480\n2,75\n3,70\n4,91\n").labels) == [480, 75, 70, 91]
     with pytest.raises(DataError, match="3 rows for 4 samples"):
         joined(UNNAMED, "glucose\n0.5\n1.5\n7.25\n")
 

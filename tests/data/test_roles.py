@@ -90,6 +90,12 @@ def test_a_numbered_copy_of_the_labels_is_no_feature():
     assert reading_of(frame).dataset.feature_names == list("abc")
 
 
+def test_a_number_that_some_other_text_spells_out_stays_a_feature():
+    schooling = np.array(["-", "school", "college", "doctorate"])[CLASSES]
+    frame = BASE.assign(stage=CLASSES, schooling=schooling, outcome=["won", "lost"] * 30)
+    assert reading_of(frame).dataset.feature_names == [*"abc", "stage"]
+
+
 def test_a_stray_cell_is_noted_and_kept_in_the_table():
     data = reading_of(BASE.assign(d=["oops", *BASE.a[1:]])).dataset
     assert data.X[0, 3] == np.median(BASE.a[1:]) and data.table.d[0] == "oops"

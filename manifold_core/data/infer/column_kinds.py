@@ -183,9 +183,9 @@ def _numbered_classes(
         and -1 <= values[0] <= values[-1] <= 3 + 1.5 * len(values)
     ]
     classes = [name for name in kinds if kinds[name].kind in ("class", "label")]
-    copies = [
-        name for name in coded if any(_same_groups(table[name], table[c]) for c in classes[:5])
-    ]
+    # A copy of the label would give it away. Other categories may be measurements in words.
+    labels = [name for name in classes if len(classes) == 1 or class_rank(name) is not None]
+    copies = [n for n in coded if any(_same_groups(table[n], table[c]) for c in labels[:5])]
     if copies or classes or len(examined) < 3:
         return dict.fromkeys(
             copies, ColumnKind("other", "It numbers the classes of another column.")

@@ -153,6 +153,11 @@ def test_an_ambiguous_number_is_noted_and_can_be_settled():
     assert data_of(text, decimal=",").X[0, 0] == 1.234
 
 
+def test_a_column_with_points_keeps_them_among_decimal_commas():
+    text = "a;b;c\n1,5;2,5;19.265\n3,5;4,5;2.61\n"
+    assert data_of(text).X.tolist() == [[1.5, 2.5, 19.265], [3.5, 4.5, 2.61]]
+
+
 def test_a_code_with_zeros_in_front_stays_text_however_late_it_comes():
     rows = "".join(f"{number:03},{number / 7},{number % 9 / 4}\n" for number in range(999, 0, -1))
     assert data_of("tag,a,b\n" + rows).sample_names[-7] == "007"
