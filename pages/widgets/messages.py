@@ -10,6 +10,7 @@ from time import monotonic
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from manifold_core.data.offers import reason
 from manifold_core.notes import is_warning
 from manifold_core.runtime.progress import listening
 
@@ -39,7 +40,9 @@ def notes(adjusted: Sequence[str], quiet: Sequence[str] = (), *, short: bool = F
         "": filterfalse(is_warning, adjusted),
         ' class="lab-quiet"': filterfalse(is_warning, quiet),
     }
-    items = [f"<li{look}>{html.escape(note)}</li>" for look in groups for note in groups[look]]
+    items = [
+        f"<li{look}>{html.escape(reason(note))}</li>" for look in groups for note in groups[look]
+    ]
     classes = "lab-notes lab-short" if short else "lab-notes"
     st.html(f'<ul class="{classes}" aria-label="Notes" tabindex="0">{"".join(items)}</ul>')
 

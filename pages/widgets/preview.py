@@ -10,11 +10,11 @@ import streamlit as st
 
 from manifold_core.data.attempt import Attempt
 from manifold_core.data.dataset import Dataset
-from manifold_core.data.offers import Offer
 from manifold_core.export.tables import original_table
 from manifold_core.ui.figures.thumbnails import data_url
 from manifold_core.wording import counted
 from pages.widgets import messages, state
+from pages.widgets.uploader import has_buttons
 
 ROWS, COLUMNS = 500, 40
 _PICTURES, _PICTURE_SIDE = 16, 128
@@ -49,10 +49,7 @@ def of_file(attempt: Attempt, columns: Sequence[str]) -> None:
         _table(stage.table, columns if attempt.plan else stage.table.columns.tolist(), height=330)
         notes = dataset.notes if dataset else stage.notes
         # Those with buttons stand above the controls.
-        messages.notes(
-            [],
-            [note for note in notes if not (dataset and isinstance(note, Offer) and note.choices)],
-        )
+        messages.notes([], [note for note in notes if not (dataset and has_buttons(note))])
     if "encoding" in attempt.applies:
         with st.expander("The file's first lines", expanded=dataset is None):
             lines = state.remembered(

@@ -3,19 +3,23 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeGuard
 
 import streamlit as st
 
 from manifold_core.data import limits
 from manifold_core.data.offers import Changes, Offer, reason
-from manifold_core.notes import Note
 from pages.widgets import messages, upload
 
 if TYPE_CHECKING:
     from manifold_core.data.attempt import Attempt
 
 DATA_PAGE = Path(__file__).parents[1] / "data.py"
+
+
+def has_buttons(note: str) -> TypeGuard[Offer]:
+    """A column that was left out has its button in the list of columns."""
+    return isinstance(note, Offer) and bool(note.choices) and note.kind != "ignored"
 
 
 def offers(notes: Iterable[str], place: str, explained: bool = False) -> None:
@@ -25,10 +29,10 @@ def offers(notes: Iterable[str], place: str, explained: bool = False) -> None:
         file = st.session_state["last refused"] if place == "refused" else upload.editing()
         upload.revise(file.changed(**changes))
 
-    for at, note in enumerate(note for note in notes if isinstance(note, Offer) and note.choices):
+    for at, note in enumerate(filter(has_buttons, notes)):
         with st.container(horizontal=place == "page", vertical_alignment="center", gap="xsmall"):
             if explained:
-                messages.notes([], [Note(note.reason, note.kind, note.level)])
+                messages.notes([], [note])
             for action, changes in note.choices:
                 label = re.sub('".*"', lambda name: messages.literal(name[0][1:-1]), action)
                 key = f"offer-{place}-{at}-{action}"

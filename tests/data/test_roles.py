@@ -25,6 +25,7 @@ def reading_of(frame, header=True, options=None):
         ("PatientID", RNG.permutation(9000)[:60], "name"),
         ("tag", [f"{7 * n:03}" for n in range(60)], "name"),
         ("tag", [f"{n}-Sep" for n in range(60)], "name"),
+        ("label", [f"beer {n % 57}" for n in range(60)], "name"),
         ("children", CLASSES, "feature"),
         ("group", CLASSES.astype(float), "label"),
         ("class", CLASSES * 100, "label"),

@@ -62,3 +62,11 @@ def test_labels_that_raise_a_question_leave_the_data_in_use_and_offer_the_answer
     assert app.session_state.upload.reading.dataset.labels is None
     next(button for button in app.button if "row order" in button.label).click().run()
     assert list(app.session_state.upload.reading.dataset.labels) == list("xxyy")
+
+
+def test_the_page_words_no_offer_as_python(app):
+    data = pd.DataFrame({"a": [1.5, 2, 9, 4], "b": [3.5, 1, 7, 2], "year": [2020, 2024] * 2})
+    shown = " ".join(
+        one.proto.body for one in send(app, ("a.csv", data.to_csv().encode())).get("html")
+    )
+    assert "Left &quot;year&quot; out of the features" in shown and "include=" not in shown

@@ -96,7 +96,7 @@ def _of_text(column: pd.Series) -> ColumnKind:
     name = str(column.name)
     some = column.dropna().iloc[:20].astype("str")
     numeric = all(is_number(cell) or cell.lower() in TRUTH for cell in some)
-    if class_rank(name) is not None and distinct < max(filled, 20):
+    if class_rank(name) is not None and distinct < max(0.8 * filled, 20):
         return ColumnKind("class", "It is named like a class.", numeric)
     if distinct > 0.8 * len(column) or ("name" in words_of(name) and distinct > filled / 2):
         return ColumnKind("name", "It holds text that differs from row to row.", numeric)

@@ -94,7 +94,8 @@ def role_notes(columns: list[Column], own: range, options: ReadOptions) -> list[
         text = f"Left {listed(column.name for column in alike)} out of the features. {reason}"
         include = (*options.include, *(column.name for column in alike))
         usable = len(alike) <= 10 and all(column.numeric for column in alike)
-        notes.append(offer("roles", text, {f"use {them}": {"include": include}} if usable else {}))
+        choices = {f"use {them}": {"include": include}} if usable else {}
+        notes.append(offer("ignored", text, choices))
     return notes
 
 

@@ -121,9 +121,9 @@ def _top(rows: Rows, width: int, numeric: list[int]) -> int:
     sizes = [len(row) if all(row[1:]) else len(row) - row.count("") for row in rows]
     usual = float(np.median(sizes[len(rows) // 3 :]))
     fitting = [at for at, size in enumerate(sizes) if usual / 2 < size <= (width if at else size)]
-    full = [at for at in fitting if sizes[at] >= max(usual - 1, min(usual, 3))]
     if not numeric:
-        return min(full, default=0)
+        return next((at for at in fitting if sizes[at] >= usual - 1), 0)
+    full = (at for at in fitting if sizes[at] >= max(usual - 1, min(usual, 3)))
     body = next((at for at in full if not _is_wordy(rows[at], width, numeric)), len(rows))
     if above := [at for at in fitting if at < body and _is_wordy(rows[at], width, numeric)]:
         # Column names differ more than do the group names above or the units below.
@@ -149,7 +149,9 @@ def _is_header(row: list[str], below: Rows, width: int, numeric: list[int]) -> b
     # R and pandas leave the corner above the rows' names or numbers empty.
     numbered = names[:3] in (("0", "1", "2"), ("1", "2", "3"))
     named = numbered or (0 not in numeric and len(set(names)) == len(names))
-    flags = sum(bool(cell) and len(set(cells)) <= min(3, len(below) / 5) for cell, cells in texts)
+    # Words over columns of a few flags are those columns' names.
+    titled = (set(cells) for cell, cells in texts if cell and not is_number(cell))
+    flags = sum(len(seen) <= min(3, len(below) / 5) for seen in titled)
     if _TITLE.fullmatch(row[0]) or (named and not row[0]) or flags > 1:
         return True
     # 1, 2, 3 could well be data; 0, 1, 2 is what pandas writes.

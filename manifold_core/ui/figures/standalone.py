@@ -5,6 +5,7 @@ from itertools import product
 from typing import Any
 
 from manifold_core.analysis.sweep import Frame, Sweep, Track
+from manifold_core.data.offers import reason
 from manifold_core.parameters import PARAMETERS
 from manifold_core.pipeline import Prepared, Settings
 from manifold_core.ui.figures import captions
@@ -61,7 +62,7 @@ def sweep_page(
                 f"{captions.method(track.settings, ('n_neighbors', *choices.values))}."
                 for track in sweep.tracks
             ),
-            *prepared.notes,
+            *map(reason, prepared.notes),
             *sweep.notes,
             *choices.notes,
             *prepared.scoring_notes(sweep.tracks[0].settings.true_proportions),

@@ -56,6 +56,17 @@ def test_a_sample_that_resembles_a_header_is_kept(text):
     assert len(data_of(text).X) == 4
 
 
+def test_a_first_row_with_values_that_the_others_lack_is_kept():
+    rest = "".join(f"{at / 7},{at % 5},,\n" for at in range(20))
+    assert len(data_of("1.5,2,7,9\n" + rest).X) == 21
+
+
+def test_r_names_columns_of_text_with_a_header_one_short():
+    labels = "labels.txt", b"kind\tsite\np\tx\tq\nr\ty\tq\n"
+    table = read(b"id,a\nr,1.5\np,2.5\n", "a.csv", labels_file=labels).dataset.table
+    assert table["kind"].tolist() == ["y", "x"]
+
+
 def test_rising_curves_have_no_header():
     curves = np.abs(SPECTRA).cumsum(axis=1).round(3) + 0.001 * np.arange(14)
     assert np.array_equal(data_of(pd.DataFrame(curves).to_csv(index=False, header=False)).X, curves)
