@@ -62,6 +62,7 @@ def test_an_unnamed_class_column_at_either_end(name, first):
         ("age", np.arange(18, 78)),
         ("Number", RNG.permutation(900)[:60]),
         ("number", CLASSES),
+        ("rating", ["refused", 1, 5] * 20),
         ("share", ["**"] * 40 + list(BASE.a[:20])),
     ],
 )

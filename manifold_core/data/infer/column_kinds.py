@@ -87,7 +87,7 @@ def mostly_numbers(column: pd.Series, decimal: str, first: bool = False) -> Floa
         return None
     values, strays = to_numbers(column, decimal)
     count = np.isfinite(values).sum()
-    repeated_mark = len(set(strays)) <= 2 and len(np.unique(values)) > 5
+    repeated_mark = len(set(strays)) <= 2 and (len(strays) < count or len(np.unique(values)) > 5)
     return values if count > 1 and (len(strays) <= max(1, count / 4) or repeated_mark) else None
 
 
