@@ -95,7 +95,7 @@ def _ways(parsed: Parsed, fitted: Dataset) -> list[str]:
     before, array = (fitted.read_options or ReadOptions()).samples_in, parsed.array
     cube = array is not None and array.ndim == 3
     # Names or a picture's shape can prove a table turned, and a vector has no way up.
-    provable = fitted.named_features or cube or (array is not None and 1 in array.shape)
+    provable = fitted.named_features or (array is not None and (array.ndim > 2 or 1 in array.shape))
     ways = [parsed.options.samples_in, before, "rows", "columns" if provable else None]
     return [way for way in dict.fromkeys(ways) if way and (cube or way != "pixels")]
 

@@ -125,3 +125,10 @@ def test_further_rows_lie_as_the_fitted_ones_did():
     fitted = read(npy(X), "a.npy", ReadOptions(samples_in="columns")).dataset
     assert np.array_equal(read_further(npy(X[:, :4]), "b.npy", fitted).X, X[:, :4].T)
     assert np.array_equal(read_further(npy(X.T[:2]), "b.npy", fitted).X, X.T[:2])
+
+
+def test_a_colour_stack_may_count_its_pictures_along_the_other_axis():
+    stack = np.random.default_rng(0).random((5, 6, 6, 3))
+    fitted = read(npy(stack), "a.npy").dataset
+    more = read_further(npy(np.moveaxis(stack[:2], 0, -1)), "b.npy", fitted)
+    assert np.array_equal(more.X, fitted.X[:2])

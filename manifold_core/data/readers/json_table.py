@@ -12,6 +12,8 @@ from manifold_core.data.parsed import Parsed
 from manifold_core.data.readers.frames import from_frame
 from manifold_core.data.readers.variables import choose
 from manifold_core.errors import DataError
+from manifold_core.notes import remark
+from manifold_core.wording import listed
 
 
 def read(content: bytes, options: ReadOptions) -> Parsed:
@@ -25,6 +27,8 @@ def read(content: bytes, options: ReadOptions) -> Parsed:
     if not (keys := [key for key in found if type(found) is dict and _are_records(found[key])]):
         return _table(found)
     notes: list[str] = []
+    if unread := [key for key in found if key not in keys]:
+        notes.append(remark("skipped", f"Did not read {listed(unread)}: not a list of records."))
     key = choose(sorted(keys, key=lambda key: -len(found[key])), options.variable, notes)
     parsed = _table(found[key], key)
     return replace(parsed, variables=tuple(keys), notes=notes + parsed.notes)

@@ -191,6 +191,13 @@ def test_json_records_are_samples_and_their_key_can_be_chosen():
         data_of(json.dumps([{"shape": [[1, 2], [3]]}]))
 
 
+def test_json_keys_beside_the_records_are_named_as_skipped():
+    rows = [{"a": row[0], "b": row[1]} for row in X]
+    data = data_of(json.dumps({"source": "lab", "rows": rows, "classes": ["x", "y"]}))
+    assert np.array_equal(data.X, X[:, :2])
+    assert 'Did not read "source" and "classes": not a list of records.' in data.notes
+
+
 def trio(prefix=""):
     features = lines(zip(range(5), GENES, KINDS, strict=True))
     return [
