@@ -58,12 +58,8 @@ def build(plan: Plan) -> Dataset:
         if everything := extras.get("all_features"):
             extras["all_features"] = Features(everything.names, everything.values[kept])
     matlab, picture = plan.parsed.format == "MATLAB", None
-    # Pixels are numbered. Columns with names of their own are not searched for a picture.
-    stems = {re.sub(r"\d+", "", name) for name in features[:200]}
-    if not (options.distances or samples.samples_in == "pixels") and (
-        len(stems) <= 4 or options.image_shape
-    ):
-        picture = settle_picture(X, options, samples.picture, matlab, notes)
+    if not (options.distances or samples.samples_in == "pixels"):
+        picture = settle_picture(Features(features, X), options, samples.picture, matlab, notes)
     # A narrow array beside its labels may well be an ordinary table.
     one_kind = samples.measured and len(features) > (100 if plan.parsed.array is not None else 0)
     one_kind |= bool(picture or options.distances or samples.samples_in == "pixels")

@@ -1,6 +1,7 @@
 """Recognising rows of pixels, and the shape and order that make them upright pictures."""
 
 import math
+import re
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from manifold_core.arrays import Integers
+from manifold_core.data.dataset import Features
 from manifold_core.data.offers import offer
 from manifold_core.data.options import ReadOptions
 from manifold_core.errors import SettingError
@@ -36,10 +38,10 @@ def pixel_columns(shape: tuple[int, ...], order: str) -> Integers:
 
 
 def settle_picture(
-    X: NDArray[Any], options: ReadOptions, known: Picture | None, matlab: bool, notes: list[str]
+    data: Features, options: ReadOptions, known: Picture | None, matlab: bool, notes: list[str]
 ) -> Picture | None:
     """The picture in each row: as chosen, as the format has it, or as the values leave no doubt."""
-    shape, order = options.image_shape, options.image_order
+    X, shape, order = data.values, options.image_shape, options.image_order
     if shape == ():
         return None
     if shape and math.prod(shape) != X.shape[1]:
@@ -48,6 +50,9 @@ def settle_picture(
             f"but each sample has {X.shape[1]:,}."
         )
     known = known if known and math.prod(known.shape) == X.shape[1] else None
+    # Pixels are numbered. Columns with names of their own are not searched for a picture.
+    if not (known or shape) and len({re.sub(r"\d+", "", name) for name in data.names[:200]}) > 4:
+        return None
     found = [known] if known else find_pictures(X, matlab)
     if shape:
         return Picture(shape, order or next((p.order for p in found if p.shape == shape), "rows"))

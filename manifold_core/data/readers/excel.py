@@ -69,7 +69,8 @@ def read(content: bytes, options: ReadOptions) -> Parsed:
     head = rows[: max(sheet.start[0], options.skip_rows or 0) + HEAD_ROWS]
     head = [[cell.strip() for cell in row] for row in head]
     layout = orange_layout(head, options) or find_layout(head, options)
-    columns = [[row[at] for row in rows[layout.start :]] for at in range(layout.width)]
+    below = rows[layout.start :]
+    columns = [[row[at] for row in below] for at in range(layout.width)]
     body = pa.table({str(at): pa.array(cells, pa.string()) for at, cells in enumerate(columns)})
     options = ReadOptions(sheet=sheet.name, decimal=decimal, header=options.header)
     parsed = parse_grid("Excel", body, layout, options)

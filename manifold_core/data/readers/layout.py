@@ -157,8 +157,8 @@ def _is_header(row: list[str], below: Rows, width: int, numeric: list[int]) -> b
     # 1, 2, 3 could well be data; 0, 1, 2 is what pandas writes.
     if row == list(map(str, range(width))) and (width > 3 or (width > 1 and "0" not in names)):
         return True
-    own, *others = (_axis_grade(one, numeric) for one in [row, *below])
-    return bool(own > np.percentile(others, 90))
+    own = _axis_grade(row, numeric)
+    return bool(own and own > np.percentile([_axis_grade(one, numeric) for one in below], 90))
 
 
 def _pattern(cell: str) -> str:

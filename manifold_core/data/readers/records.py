@@ -14,7 +14,7 @@ import pyarrow.csv
 from manifold_core.arrays import chunks
 from manifold_core.data import limits
 from manifold_core.data.cells import is_number
-from manifold_core.data.readers.layout import HEAD_ROWS, Layout, Rows, usual_width
+from manifold_core.data.readers.layout import HEAD_ROWS, Layout, Rows, padded, usual_width
 from manifold_core.errors import DataError
 from manifold_core.notes import remark, warning
 from manifold_core.wording import counted
@@ -164,7 +164,7 @@ def _evened(
         if len(row) < width and not lone:
             short.append(first)
         last = first
-        yield row[:width] + [""] * (width - len(row))
+        yield padded(row, width)
     if short == [last] and not data.endswith(b"\n"):
         raise DataError(f"The file seems cut short: it ends in the middle of line {last:,}.")
     if short:
