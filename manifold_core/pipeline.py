@@ -17,7 +17,7 @@ from manifold_core.prepared import CACHE as CACHE
 from manifold_core.prepared import Prepared as Prepared
 from manifold_core.prepared import prepare as prepare
 from manifold_core.scores.assess import Scores, score_picture, visible_trust_and_recall
-from manifold_core.scores.proportions import EDGES_PER_POINT, metric_correction
+from manifold_core.scores.proportions import correction_for
 from manifold_core.scores.quality import (
     SCORED_NEIGHBOURS,
     local_error,
@@ -147,11 +147,7 @@ def embed(prepared: Prepared, settings: Settings, axes: int = MAX_AXES) -> Resul
     seconds = sum(point_set.seconds.values())
     correction: Floats = np.eye(estimator.embedding_.shape[1])
     if settings.true_proportions:
-        point_set = point_set.without(estimator.left_out_)
-        correction = metric_correction(
-            estimator.embedding_[point_set.in_table.rows],
-            point_set.neighbours(min(EDGES_PER_POINT, point_set.n - 1)),
-        )
+        correction = correction_for(estimator.embedding_, point_set.without(estimator.left_out_))
     return Result(prepared, settings, estimator, correction, seconds)
 
 

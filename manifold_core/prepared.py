@@ -64,6 +64,13 @@ class Prepared:
     def notes(self) -> list[str]:
         return [*self.dataset.notes, *self.preparer.notes_]
 
+    def feature_names(self, component: str = "PC") -> list[str]:
+        """A name for each column of X."""
+        names, kept = self.dataset.feature_names, self.preparer.columns_
+        if self.preparer.axes_ is not None:
+            return [f"{component} {axis + 1}" for axis in range(self.X.shape[1])]
+        return names if kept is None else [names[column] for column in kept]
+
     def scoring_notes(self, true_proportions: bool) -> list[str]:
         """What a reader of the scores should know."""
         notes = []

@@ -14,7 +14,7 @@ from manifold_core.errors import DataError
 from manifold_core.methods.method import Method
 from manifold_core.notes import Note, remark
 from manifold_core.pipeline import Prepared, Result, Settings
-from manifold_core.scores.proportions import EDGES_PER_POINT, metric_correction
+from manifold_core.scores.proportions import correction_for
 from manifold_core.wording import counted, listed, quoted
 
 ELSEWHERE = "elsewhere"
@@ -56,9 +56,7 @@ def given_result(
     given = Given(coordinates.astype(float), notes or [])
     correction: Floats = np.eye(d)
     if true_proportions:
-        points = prepared.point_set()
-        near = points.neighbours(min(EDGES_PER_POINT, points.n - 1))
-        correction = metric_correction(given.embedding_[points.in_table.rows], near)
+        correction = correction_for(given.embedding_, prepared.point_set())
     return Result(prepared, settings, given, correction, 0.0)
 
 

@@ -16,7 +16,7 @@ from manifold_core.errors import LabError, SettingError
 from manifold_core.notes import remark
 from manifold_core.parameters import MAX_AXES
 from manifold_core.pipeline import Prepared, Result, Settings
-from manifold_core.scores.align import procrustes
+from manifold_core.scores.align import mirroring, procrustes
 from manifold_core.scores.assess import Scores
 from manifold_core.scores.sheet import sheet_of
 
@@ -78,7 +78,7 @@ class Sweep:
         """With these axes, counted from 1, mirrored in every frame of one method."""
 
         def mirror(track: Track) -> Track:
-            signs = np.where(np.isin(np.arange(track.settings.n_components) + 1, axes), -1, 1)
+            signs = mirroring(axes, track.settings.n_components)
             frames = [
                 one if isinstance(one, str) else replace(one, coordinates=one.coordinates * signs)
                 for one in track.frames

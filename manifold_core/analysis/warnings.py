@@ -84,7 +84,7 @@ def _about_picture(result: Result, trying: bool) -> Iterator[Finding]:
     helpful = _helpful(result, standard, merit) if trying else _likely(result, standard)
     said = [f"The picture {complaint(judgement, result.scores, standard)}."]
     if collapse:
-        said.append(collapse.explanation(_feature_names(result)))
+        said.append(collapse.explanation(result.prepared.feature_names("component")))
         said += ["Plain PCA keeps more neighbours."] * standard.behind_pca(result.scores)
     if trying and judgement.flaw != "pca":
         said += [_about_reg(settings.reg, one) for one in helpful if "reg" in one.changes][:1]
@@ -92,14 +92,6 @@ def _about_picture(result: Result, trying: bool) -> Iterator[Finding]:
     if not remedies and not settings.method_info.reads("n_neighbors"):
         said.append(way_out(judgement, settings, standard))
     yield Finding(warning(str(judgement.flaw), " ".join(said)), tuple(remedies))
-
-
-def _feature_names(result: Result) -> list[str]:
-    prepared = result.prepared
-    names, kept = prepared.dataset.feature_names, prepared.preparer.columns_
-    if prepared.preparer.preparation.pca:
-        return [f"component {i + 1}" for i in range(prepared.X.shape[1])]
-    return names if kept is None else [names[i] for i in kept]
 
 
 def _about_reg(reg: float, remedy: Remedy) -> str:

@@ -69,12 +69,7 @@ def placed_table(
 
 def prepared_table(prepared: Prepared) -> pd.DataFrame:
     """Just the numbers that the methods are given, with a row for each sample in use."""
-    names, preparer = prepared.dataset.feature_names, prepared.preparer
-    if preparer.axes_ is not None:
-        names = [f"PC {axis}" for axis in range(1, len(preparer.axes_) + 1)]
-    elif preparer.columns_ is not None:
-        names = [names[column] for column in preparer.columns_]
-    return pd.DataFrame(prepared.X, columns=names, copy=False)
+    return pd.DataFrame(prepared.X, columns=prepared.feature_names(), copy=False)
 
 
 def require_placing(method: Method) -> None:

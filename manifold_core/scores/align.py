@@ -1,5 +1,7 @@
 """Keeps successive pictures from flipping."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from manifold_core.arrays import Floats
@@ -12,6 +14,11 @@ def sign_flips(coordinates: Floats, reference: Floats) -> Floats:
     signs = np.ones(coordinates.shape[1])
     signs[:shared][np.einsum("ij,ij->j", coordinates[:, :shared], centred) < 0] = -1
     return signs
+
+
+def mirroring(axes: Sequence[int], d: int) -> Floats:
+    """The signs that mirror these of `d` axes, counted from 1."""
+    return np.where(np.isin(np.arange(d) + 1, axes), -1.0, 1.0)
 
 
 def procrustes(coordinates: Floats, reference: Floats) -> tuple[Floats, float]:

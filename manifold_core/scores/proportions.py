@@ -4,11 +4,18 @@ import numpy as np
 
 from manifold_core.arrays import Floats
 from manifold_core.graph.neighbours import Neighbours
+from manifold_core.graph.point_set import PointSet
 
 EDGES_PER_POINT = 10
 _MAX_POINTS = 5000
 # No axis is flattened altogether, so that the map stays invertible.
 _SMALLEST_SHARE = 1e-4
+
+
+def correction_for(embedding: Floats, point_set: PointSet) -> Floats:
+    """`metric_correction` for an embedding with a row for each row of the table."""
+    near = point_set.neighbours(min(EDGES_PER_POINT, point_set.n - 1))
+    return metric_correction(embedding[point_set.in_table.rows], near)
 
 
 def metric_correction(coordinates: Floats, neighbours: Neighbours) -> Floats:

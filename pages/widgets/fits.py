@@ -9,7 +9,7 @@ from manifold_core.analysis.sweep import Sweep
 from manifold_core.arrays import Floats
 from manifold_core.errors import LabError
 from manifold_core.pipeline import Prepared, Result, Settings
-from manifold_core.scores.align import sign_flips
+from manifold_core.scores.align import mirroring, sign_flips
 from manifold_core.ui.figures.colouring import LOCAL_ERROR
 from manifold_core.ui.figures.scene import drawn_rows
 from manifold_core.ui.link import VERSION_1_SIGNS, VERSION_1_SWEEP
@@ -87,7 +87,7 @@ def _aligned(result: Result, panel: int | None) -> Result:
     if guide := own if stays or not twins else twins[0]:
         signs = sign_flips(shown, guide.points)
     else:
-        signs = np.where(np.isin(np.arange(shown.shape[1]) + 1, flipped or ()), -1.0, 1.0)
+        signs = mirroring(flipped or (), shown.shape[1])
         if result.settings.method == "mlle" and state.values().get(VERSION_1_SIGNS):
             signs *= work.run(version_1_signs, result, cost=work.Cost(len(shown) * 1e-3))
     pictures[panel] = _Picture(result.settings, shown * signs)

@@ -38,11 +38,7 @@ def _input_view(prepared: Prepared) -> InputView:
     X, features = prepared.X, prepared.X.shape[1]
     far = far_group(X)
     if features <= 3:
-        names, kept = prepared.dataset.feature_names, prepared.preparer.columns_
-        if prepared.preparer.axes_ is not None:
-            names = [f"PC {i + 1}" for i in range(features)]
-        elif kept is not None:
-            names = [names[column] for column in kept]
+        names = prepared.feature_names()
         return InputView(X, names, np.eye(features), np.zeros(features), False, far)
     drawn = drawn_rows(prepared)
     sample = X[drawn[~far[drawn]]]
