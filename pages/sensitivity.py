@@ -2,13 +2,11 @@
 
 from dataclasses import replace
 
-import numpy as np
 import streamlit as st
 
 from manifold_core.analysis.series import on_plain_graph
 from manifold_core.analysis.sweep import sweep
 from manifold_core.methods.registry import METHODS
-from manifold_core.ui.figures.colouring import colouring
 from manifold_core.ui.figures.sensitivity import scrubber
 from manifold_core.ui.link import MAX_PANELS
 from pages.widgets import (
@@ -17,6 +15,7 @@ from pages.widgets import (
     fits,
     landscape,
     messages,
+    pictures,
     resampling,
     sampling,
     selection,
@@ -74,13 +73,10 @@ frames = state.remembered("frames", (*subject, colour), lambda: scrubber(prepare
 
 look = {"k": state.get("k"), "showGraph": state.get("graph"), "showPictures": state.get("pictures")}
 height = "clamp(15rem, 100vh - 36.5rem, 40rem)"
-colours = state.remembered(
-    "colouring", (prepared, colour), lambda: colouring(prepared.dataset, colour)
-)
-selection.update(prepared, swept.rows, colours, {})
+selection.update(prepared, swept.rows, pictures.colours(prepared, colour), {})
 chosen = {
-    "selection": np.flatnonzero(np.isin(swept.rows, selection.rows(prepared))).tolist(),
-    "ringed": np.flatnonzero(np.isin(swept.rows, selection.second(prepared))).tolist(),
+    "selection": selection.among(swept.rows, selection.rows(prepared)),
+    "ringed": selection.among(swept.rows, selection.second(prepared)),
 }
 views.mount(
     "scrubber",

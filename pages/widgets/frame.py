@@ -1,7 +1,6 @@
 """What surrounds every page: navigation, styles, the link and the last line of defence."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
 
@@ -23,7 +22,7 @@ def _styles(*paths: Path) -> str:
 
 def run(pages: Sequence[tuple[str, str, str]]) -> None:
     """`pages` holds each page's script, title and icon; the first is the home page."""
-    with limits.RUNS.turn() if limits.current().shared else nullcontext():
+    with limits.run_turn():
         _show(_navigation(pages))
 
 

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import streamlit as st
-from numpy.typing import ArrayLike
 
-from manifold_core.arrays import Floats, Integers
+from manifold_core.arrays import Floats
 from manifold_core.data.dataset import Dataset
 from manifold_core.notes import prefixed, remark
 from manifold_core.pipeline import Prepared, Result
@@ -39,9 +37,7 @@ def linked(
     drawn = scene.drawn_rows(prepared)
     with messages.working():
         points, panels = _with_found(prepared, fits, colour_by, axes, further_rows)
-    selection.update(
-        prepared, drawn, _colouring(prepared, colour_by), _places(prepared, fits, axes)
-    )
+    selection.update(prepared, drawn, colours(prepared, colour_by), _places(prepared, fits, axes))
     found = selection.found(prepared)
 
     def preview() -> dict[str, dict[str, Any]]:
@@ -65,9 +61,9 @@ def linked(
         showGraph=state.get("graph"),
         showPictures=state.get("pictures"),
         unroll=True,
-        selection=_among(drawn, selection.rows(prepared)),
-        ringed=_among(drawn, selection.second(prepared)),
-        marked=None if found is None else next(iter(_among(drawn, found)), None),
+        selection=selection.among(drawn, selection.rows(prepared)),
+        ringed=selection.among(drawn, selection.second(prepared)),
+        marked=None if found is None else next(iter(selection.among(drawn, found)), None),
     )
 
 
@@ -121,7 +117,7 @@ def described(
     points = state.remembered(
         "points",
         (prepared, colour_by),
-        lambda: scene.shared_points(prepared, drawn, _colouring(prepared, colour_by)),
+        lambda: scene.shared_points(prepared, drawn, colours(prepared, colour_by)),
     )
     panels = [scene.input_panel(prepared, drawn, [fit.result for fit in fits if fit.result])]
     if further_rows:
@@ -140,16 +136,10 @@ def described(
     return points, panels
 
 
-def _colouring(prepared: Prepared, colour_by: str) -> Colouring:
+def colours(prepared: Prepared, colour_by: str) -> Colouring:
     return state.remembered(
         "colouring", (prepared, colour_by), lambda: colouring(prepared.dataset, colour_by)
     )
-
-
-def _among(drawn: Integers, rows: ArrayLike) -> list[int]:
-    """Which of the drawn points stand for `rows`."""
-    points: list[int] = np.flatnonzero(np.isin(drawn, rows)).tolist()
-    return points
 
 
 def spectrum(fit: Fit) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import streamlit as st
+from numpy.typing import ArrayLike
 
 from manifold_core.analysis.groups import rows_of_X, table_rows
 from manifold_core.arrays import Floats, Integers, Mask
@@ -47,6 +48,12 @@ def found(prepared: Prepared) -> int | None:
     """The row of the sample that was found by its name."""
     row = rows_of_X(prepared.dataset, groups.current().found)
     return int(row[0]) if len(row) else None
+
+
+def among(drawn: Integers, wanted: ArrayLike) -> list[int]:
+    """Which of the drawn points stand for the `wanted` rows."""
+    points: list[int] = np.flatnonzero(np.isin(drawn, wanted)).tolist()
+    return points
 
 
 def inside(points: Floats, polygon: Floats) -> Mask:

@@ -10,7 +10,6 @@ preview, a drag redraws only that, and the rest follows when the hand rests or l
 
 import time
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -112,7 +111,7 @@ def acknowledge() -> None:
     wants = st.session_state.pop("slider_wants", None)
     data: dict[str, Any] = {"serial": st.session_state.get("slider_request"), "previews": {}}
     if wants == "preview" and (preview := st.session_state.get("slider_preview")):
-        with limits.RUNS.turn() if limits.current().shared else nullcontext():
+        with limits.run_turn():
             data["previews"] = preview()
     elif wants:
         # A new run discards what the last one has not yet sent.

@@ -1,6 +1,7 @@
 """How much work the server takes on: a personal computer is one visitor's, a shared one is not."""
 
 import math
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 import psutil
@@ -42,6 +43,11 @@ def choose(shared: bool, memory: float | None = None) -> None:
     global _current
     usual = min(SHARED_MEMORY, _COMPUTER_MEMORY) if shared else _COMPUTER_MEMORY
     _current = Limits(shared, memory or usual, SHARED_SECONDS if shared else math.inf)
+
+
+def run_turn() -> AbstractContextManager[None]:
+    """A turn at `RUNS`, for which only a shared computer waits."""
+    return RUNS.turn() if current().shared else nullcontext()
 
 
 def require_room(size: int) -> None:
