@@ -264,3 +264,11 @@ def test_on_a_phone_and_a_tablet_the_pictures_are_usable_and_a_swipe_scrolls(vis
     )
     assert visitor.settle().shown("panel-1")["selection"] is None
     check(820, 220)
+
+
+def test_a_narrow_page_shows_the_key_to_all_ten_cell_types(visit, shared_data):
+    visitor = visit(viewport={"width": 820, "height": 900})
+    visitor.upload("pbmc.h5ad", (shared_data / "pbmc68k_reduced.h5ad").read_bytes())
+    key = visitor.page.locator(".lab-legend")
+    assert key.get_by_role("button").count() == 10
+    assert key.evaluate("(key) => key.scrollHeight - key.clientHeight") <= 1

@@ -186,3 +186,10 @@ def test_a_sweep_taken_away_works_offline(visit, browser, tmp_path):
     assert reader.errors == []
     assert [url for url in reader.requests if not url.startswith(("file:", "data:", "blob:"))] == []
     reader.context.close()
+
+
+def test_the_key_names_edges_between_folds_only_if_the_sweep_has_some(visit):
+    key = visit(SMALL).page.locator(".lab-legend").inner_text()
+    assert "Edge between folds" in key
+    key = visit("/sensitivity?range=6,9").page.locator(".lab-legend").inner_text()
+    assert "Position along" in key and "Edge between folds" not in key

@@ -94,7 +94,8 @@ export default class Scrubber {
       return { ...panel, ...drawn, colour: frame.colour };
     });
     const { counts, ...style } = jumps;
-    const edges = [{ ...style, pairs: unpack(jumps.pairs).subarray(0, 2 * counts[this.place]) }];
+    const pairs = unpack(jumps.pairs).subarray(0, 2 * counts[this.place]);
+    const edges = counts.at(-1) ? [{ ...style, pairs }] : [];
     const shown = { ...input, edges, graph: { ...graph, k: this.k }, colour: panels[0].colour };
     return {
       points,
