@@ -9,7 +9,7 @@ const older = [
 ].map((name) => `manifold_core/ui/figures/assets/${name}.js`);
 
 export default [
-  { ignores: [".venv/", "build/", "dist/", "pages/widgets/loader.js", ...older] },
+  { ignores: [".venv/", "build/", "dist/", ...older] },
   js.configs.recommended,
   { languageOptions: { globals: globals.browser } },
 ];

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import streamlit as st
 
 from manifold_core.ui.figures.theme import Figure
+from manifold_core.ui.server.frames import Answer, Source
 
 _LOADER = (Path(__file__).parent / "loader.js").read_text(encoding="utf-8")
 
@@ -53,6 +54,20 @@ def mount(
         data={**data, "mounted": key, "events": [*filter(handlers.get, handlers)]},
         **callbacks,
     )
+
+
+def frames(key: str, answer: Answer, depends_on: Hashable = None) -> str:
+    """The relative URL at which a view can call `answer` without a rerun (see assets/frames.js).
+
+    `answer` must read no Streamlit state, and raises a `LabError` for a request that it refuses.
+    The browser remembers answers by their URL, so `depends_on` must hold all else that they
+    depend on: the URL changes when it does. `key` tells this visitor's functions apart.
+    """
+    held: tuple[Hashable, Source] | None = st.session_state.get(f"frames {key}")
+    if held is None or held[0] != depends_on:
+        held = st.session_state[f"frames {key}"] = (depends_on, Source(answer))
+    held[1].answer = answer
+    return held[1].url
 
 
 def chart(key: str, figure: Figure, height: str = "15rem", on_click: Handler | None = None) -> None:

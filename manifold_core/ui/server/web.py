@@ -13,7 +13,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from manifold_core.ui.figures.files import ASSETS, plotly_script
-from manifold_core.ui.server import visitors
+from manifold_core.ui.server import frames, visitors
 
 
 async def _plotly(request: Request) -> Response:
@@ -94,5 +94,5 @@ class SameOriginOnly:
             )
 
 
-ROUTES = [Route("/lab/plotly.min.js", _plotly), Route("/lab/views/{name}", _module)]
+ROUTES = [Route("/lab/plotly.min.js", _plotly), Route("/lab/views/{name}", _module), frames.ROUTE]
 MIDDLEWARE = [Middleware(SameOriginOnly), Middleware(PageHeaders)]
