@@ -10,6 +10,7 @@ import numpy as np
 from manifold_core.analysis.curves import Curve, Recognition, accuracy_and_kappa
 from manifold_core.analysis.splits import Pool, Split, labelled_pool
 from manifold_core.analysis.trial import MAX_SVM_ROWS, Outcome, Protocol, run_trial
+from manifold_core.analysis.trial import classify as classify
 from manifold_core.data.dataset import Dataset
 from manifold_core.errors import DataError, SettingError
 from manifold_core.runtime.parallel import run_all
