@@ -23,6 +23,8 @@ from pages.widgets.fits import Fit
 
 _TYPES = {
     ".csv": "text/csv",
+    ".md": "text/markdown",
+    ".tex": "application/x-tex",
     ".py": "text/x-python",
     ".h5ad": "application/x-hdf5",
     ".pdf": "application/pdf",

@@ -1,6 +1,6 @@
 """What surrounds every page: navigation, styles, the link and the last line of defence."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -51,20 +51,18 @@ def _show(page: StreamlitPage) -> None:
     if state.get("present"):
         st.html(_styles(_HERE / "presenting.css"))
     st.session_state.progress_slot = st.container(key="progress").empty()
+    st.session_state.setdefault("stored_link_to", page.title if "v" in st.query_params else None)
     address.start_run()
     unseen = st.container(key="unseen-address")
     with st.container(key="link-notes"):
         for note in st.session_state.link_notes:
             st.warning(messages.literal(note), icon=":material/link_off:")
+    next_step = None
     try:
-        page.run()
-    except messages.AwaitingChoice:
-        pass
-    except LabError as error:
-        messages.problem(error)
-    except MemoryError:
-        messages.problem(messages.OUT_OF_MEMORY)
-    st.session_state.link_notes = []
+        _completes(page.run)
+        st.session_state.link_notes = []
+    except messages.Unfinished as unfinished:
+        next_step = unfinished.step
     with st.sidebar:
         state.bound(
             st.toggle, "Presenting mode", "present", help="Large type and marks, for a projector."
@@ -72,3 +70,19 @@ def _show(page: StreamlitPage) -> None:
     with unseen:
         address.end_run()
         sliders.acknowledge()
+    if next_step and _completes(next_step):
+        st.rerun()
+
+
+def _completes(work: Callable[[], None]) -> bool:
+    """Do the work, or else show why it stopped."""
+    try:
+        work()
+        return True
+    except messages.AwaitingChoice:
+        pass
+    except LabError as error:
+        messages.problem(error)
+    except MemoryError:
+        messages.problem(messages.OUT_OF_MEMORY)
+    return False

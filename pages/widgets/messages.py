@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import filterfalse
 from time import monotonic
@@ -20,6 +20,13 @@ _PATIENCE_SECONDS, _UPDATE_SECONDS = 0.4, 0.15
 
 class AwaitingChoice(Exception):
     """Ends a page that has asked a question. Unlike `st.stop`, it lets the frame finish."""
+
+
+class Unfinished(Exception):
+    """Ends a page that has drawn what it has. The frame finishes, calls `step`, and reruns."""
+
+    def __init__(self, step: Callable[[], None]) -> None:
+        self.step = step
 
 
 def literal(text: object) -> str:

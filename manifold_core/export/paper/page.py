@@ -3,6 +3,7 @@
 import io
 import threading
 import warnings
+from collections.abc import Callable, Iterable
 
 import matplotlib.style
 from matplotlib.axes import Axes
@@ -41,14 +42,24 @@ def render(plate: Plate, style: Style, kind: str) -> tuple[bytes, float, list[No
     caption = printable(plate.caption(style))
     names = [*plate.points["colour"]["classes"]]
     names += [name for panel in plate.panels for name in (panel["title"], *panel.get("axes", ()))]
+    return saved(lambda: _laid_out(plate, style, caption), names, caption, style, kind)
+
+
+def saved(
+    draw: Callable[[], Figure], texts: Iterable[str], caption: str, style: Style, kind: str
+) -> tuple[bytes, float, list[Note]]:
+    """A file of this `kind`, its height in millimetres, and any warning about fonts.
+
+    `draw` makes the figure, in fonts that have all of `texts`. The `caption` goes in the metadata.
+    """
     about = {"Subject" if kind == "pdf" else "Description": caption, "Creator": captions.software()}
     undated = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(kind, {})
     file = io.BytesIO()
     with _ONE_AT_A_TIME, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        families, missing = families_for([caption, *names])
+        families, missing = families_for([caption, *texts])
         with matplotlib.style.context(["default", _settings(style, families)]):
-            figure = _laid_out(plate, style, caption)
+            figure = draw()
             height = figure.get_figheight() * MM_PER_INCH
             style.check_pixels(height)
             figure.savefig(file, format=kind, dpi=style.dpi, metadata={**about, **undated})
