@@ -1,19 +1,34 @@
 """LLE, LPP, Laplacian Eigenmaps and NPE as the papers print them, in dense NumPy.
 
 Read this first. The rest of the package gives the same results, faster, and mends the inputs on
-which these formulas fail. Each method takes the n × p matrix X, with one sample in each row, and
-returns the n × d coordinates Y and their d eigenvalues. The sign of an axis is arbitrary.
+which these formulas fail. X is n × p, with one sample in each row. `steps` returns every array on
+the way from X to the n × d coordinates Y. `lle`, `lpp`, `eigenmaps` and `npe` take its parameters,
+and return only Y and its d eigenvalues.
 """
 
+from collections.abc import Callable
+from typing import Any, Literal
+
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.linalg import eigh, orth
 from scipy.spatial.distance import cdist
 
 Matrix = NDArray[np.floating]
+Neighbours = NDArray[np.intp]
+Steps = dict[str, NDArray[Any]]
+
+STEPS = {
+    "lle": ("neighbours", "G", "W", "M", "eigenvalues", "eigenvectors", "Y"),
+    "npe": ("neighbours", "G", "W", "M", "Z", "P", "Q", "eigenvalues", "eigenvectors", "Y"),
+    "eigenmaps": ("neighbours", "W", "D", "L", "eigenvalues", "eigenvectors", "Y"),
+    "lpp": ("neighbours", "W", "D", "L", "Z", "P", "Q", "eigenvalues", "eigenvectors", "Y"),
+}
+ZERO = 1e-14
+"""An eigenvalue below this share of the largest is rounding error."""
 
 
-def nearest_neighbours(X: Matrix, n_neighbors: int) -> NDArray[np.intp]:
+def nearest_neighbours(X: Matrix, n_neighbors: int) -> Neighbours:
     """Row i lists the points nearest to point i.
 
     >>> nearest_neighbours(np.array([[0.0], [1.0], [3.0]]), 1).ravel()
@@ -24,38 +39,137 @@ def nearest_neighbours(X: Matrix, n_neighbors: int) -> NDArray[np.intp]:
     return np.argsort(distances, axis=1, kind="stable")[:, :n_neighbors]
 
 
-def reconstruction_weights(X: Matrix, n_neighbors: int, reg: float = 1e-3) -> Matrix:
-    """Row i of W minimises ‖xᵢ − Σⱼ wᵢⱼ xⱼ‖² over i's neighbours j, and sums to 1.
+def gram_matrix(point: Matrix, its_neighbours: Matrix) -> Matrix:
+    """Gⱼₗ = (xⱼ − x)ᵀ(xₗ − x), for the neighbours xⱼ and xₗ of a point x."""
+    offsets = its_neighbours - point
+    return offsets @ offsets.T
+
+
+def local_weights(G: Matrix, reg: float = 1e-3) -> Matrix:
+    """The w that sums to 1 and minimises ‖x − Σⱼ wⱼ xⱼ‖² = wᵀGw.
 
     The point 1 is two thirds of 0 plus one third of 3:
 
-    >>> reconstruction_weights(np.array([[0.0], [1.0], [3.0]]), 2, reg=1e-9)[1].round(3)
-    array([0.667, 0.   , 0.333])
+    >>> local_weights(gram_matrix(np.array([1.0]), np.array([[0.0], [3.0]])), reg=1e-9).round(3)
+    array([0.667, 0.333])
     """
-    W = np.zeros((len(X), len(X)))
-    for i, neighbours in enumerate(nearest_neighbours(X, n_neighbors)):
-        offsets = X[neighbours] - X[i]
-        G = offsets @ offsets.T
-        G += reg * np.trace(G) * np.eye(len(G))  # G is singular when k exceeds p.
-        w = np.linalg.solve(G, np.ones(len(G)))
-        W[i, neighbours] = w / w.sum()
+    k = len(G)
+    G = G + reg * (np.trace(G) or 1) * np.eye(k)  # G is singular when k exceeds p.
+    if np.linalg.matrix_rank(G) < k:
+        raise np.linalg.LinAlgError("A Gram matrix has no inverse. Raise reg.")
+    w = np.linalg.solve(G, np.ones(k))
+    return w / w.sum()
+
+
+def weight_matrix(weights: Matrix, neighbours: Neighbours) -> Matrix:
+    """Row i of W holds point i's weights in the columns of its neighbours, and else zeros."""
+    W = np.zeros((len(neighbours), len(neighbours)))
+    np.put_along_axis(W, neighbours, weights, axis=1)
     return W
 
 
-def heat_weights(X: Matrix, n_neighbors: int, t: float | None = None) -> Matrix:
+def loss_matrix(W: Matrix) -> Matrix:
+    """M = (I − W)ᵀ(I − W), so that Σᵢ (yᵢ − Σⱼ wᵢⱼ yⱼ)² = yᵀMy."""
+    residual = np.eye(len(W)) - W
+    return residual.T @ residual
+
+
+def heat_weights(X: Matrix, neighbours: Neighbours, t: float | None = None) -> Matrix:
     """wᵢⱼ = exp(−‖xᵢ − xⱼ‖²/t) if either point is a neighbour of the other, and else 0.
 
-    By default t is the median squared length of an edge. With t = 1, the edges of length 1 and 2
-    weigh e⁻¹ and e⁻⁴:
+    By default t is the median squared length of an edge, and t = ∞ gives binary weights. With
+    t = 1, the edges of length 1 and 2 weigh e⁻¹ and e⁻⁴:
 
-    >>> heat_weights(np.array([[0.0], [1.0], [3.0]]), 1, t=1)[1].round(3)
+    >>> X = np.array([[0.0], [1.0], [3.0]])
+    >>> heat_weights(X, nearest_neighbours(X, 1), t=1)[1].round(3)
     array([0.368, 0.   , 0.018])
     """
     joined = np.zeros((len(X), len(X)), dtype=bool)
-    np.put_along_axis(joined, nearest_neighbours(X, n_neighbors), True, axis=1)
+    np.put_along_axis(joined, neighbours, True, axis=1)
     joined |= joined.T
     squared = cdist(X, X, "sqeuclidean")
-    return joined * np.exp(-squared / (t or np.median(squared[joined])))
+    return joined * np.exp(-squared / (t or np.median(squared[joined]) or 1))
+
+
+def directions(Z: Matrix, P: Matrix, Q: Matrix) -> tuple[Matrix, Matrix]:
+    """The λ of P a = λ Q a, ascending, and each one's unit vector a in a column."""
+    span = orth(Z.T)  # Q is singular along any direction in which the data do not vary.
+    eigenvalues, vectors = eigh(span.T @ P @ span, span.T @ Q @ span)
+    return eigenvalues, span @ vectors / np.linalg.norm(vectors, axis=0)
+
+
+def steps(
+    X: ArrayLike,
+    method: str,
+    n_neighbors: int = 12,
+    n_components: int = 2,
+    *,
+    reg: float = 1e-3,
+    weight: Literal["heat", "binary"] = "heat",
+    t: float | None = None,
+    centre: Literal["weighted", "mean"] | None = "weighted",
+    revise: Callable[[str, Any], Any] = lambda name, array: array,
+) -> Steps:
+    """Every intermediate array of a method, in order, under the names in `STEPS`.
+
+    Parameters
+    ----------
+    X : one point in each row.
+    method : "lle", "lpp", "eigenmaps" or "npe".
+    n_neighbors, n_components : k and the target dimension d.
+    reg : the share of its trace that is added to the diagonal of each Gram matrix.
+    weight, t : the edge weights of LPP and Eigenmaps, as in `heat_weights`.
+    centre : a linear map's Z is X less its mean, which LPP weights by the degrees. "mean" takes
+        the plain mean, and None leaves X as it is, as He and Niyogi print it.
+    revise : gets each step's name and array, and returns the array to go on with.
+
+    "neighbours" is n × k and counts from 0, and "G" is n × k × k, before regularisation. All the
+    eigenvalues are given, ascending, with one eigenvector in each column. A linear map solves
+    P a = λ Q a, where P = ZᵀLZ and Q = ZᵀDZ for LPP, and P = ZᵀMZ and Q = ZᵀZ for NPE.
+
+    >>> found = steps([[0, 0], [1, 1], [2, 0]], "lle", 2, 1, reg=0)
+    >>> found["G"][0], found["W"][0]
+    (array([[2., 2.],
+           [2., 4.]]), array([0., 1., 0.]))
+    """
+    X = np.asarray(X, dtype=float)
+    _require_valid(X, method, n_neighbors, n_components, weight, centre)
+    n, found = len(X), {}
+
+    def step(name: str, array: NDArray[Any]) -> Any:
+        found[name] = revise(name, array)
+        return found[name]
+
+    # Each method minimises yᵀAy while yᵀBy is fixed. They differ first in A and B.
+    neighbours = step("neighbours", nearest_neighbours(X, n_neighbors))
+    if method in ("lle", "npe"):
+        G = step("G", np.array([gram_matrix(X[i], X[neighbours[i]]) for i in range(n)]))
+        W = step("W", weight_matrix(np.array([local_weights(one, reg) for one in G]), neighbours))
+        A, B = step("M", loss_matrix(W)), np.eye(n)
+    else:
+        W = step("W", heat_weights(X, neighbours, np.inf if weight == "binary" else t))
+        B = step("D", np.diag(W.sum(axis=1)))
+        A = step("L", B - W)
+
+    # They differ next in whether y is free, or must be a projection Z a.
+    if method in ("lle", "eigenmaps"):
+        eigenvalues, vectors = eigh(A, driver="evd") if method == "lle" else eigh(A, B)
+        step("eigenvalues", eigenvalues)
+        vectors = _constant_first(eigenvalues, vectors, np.diag(B))
+        vectors = step("eigenvectors", vectors * _signs(vectors))
+        # The first is constant, and puts all points in one place.
+        step("Y", vectors[:, 1 : n_components + 1] * np.sqrt(np.trace(B)))
+    else:
+        # A basis of the rows' span keeps P and Q small when there are more features than points.
+        Z = X @ orth(X.T) if X.shape[1] > n else X
+        if centre:
+            Z = Z - np.average(Z, axis=0, weights=np.diag(B) if centre == "weighted" else None)
+        Z = step("Z", Z)
+        eigenvalues, vectors = directions(Z, step("P", Z.T @ A @ Z), step("Q", Z.T @ B @ Z))
+        step("eigenvalues", eigenvalues)
+        vectors = step("eigenvectors", vectors * _signs(Z @ vectors))
+        step("Y", Z @ vectors[:, :n_components])
+    return found
 
 
 def lle(
@@ -70,15 +184,11 @@ def lle(
     by their standard deviation of √14/3, which gives −4, −1 and 5 over √14:
 
     >>> Y, eigenvalues = lle(np.array([[0.0], [1.0], [3.0]]), 2, 1, reg=1e-5)
-    >>> abs(Y.ravel() * np.sqrt(14)).round(2)
-    array([4., 1., 5.])
+    >>> (Y.ravel() * np.sqrt(14)).round(2)
+    array([-4., -1.,  5.])
     """
-    n = len(X)
-    W = reconstruction_weights(X, n_neighbors, reg)
-    M = (np.eye(n) - W).T @ (np.eye(n) - W)
-    eigenvalues, eigenvectors = eigh(M)  # Ascending, with one eigenvector in each column.
-    kept = slice(1, n_components + 1)  # The first is constant, and puts all points in one place.
-    return eigenvectors[:, kept] * np.sqrt(n), eigenvalues[kept]
+    found = steps(X, "lle", n_neighbors, n_components, reg=reg)
+    return found["Y"], found["eigenvalues"][1 : n_components + 1]
 
 
 def eigenmaps(
@@ -95,11 +205,8 @@ def eigenmaps(
     >>> abs(Y.ravel()).round(3), eigenvalues.round(3)
     (array([1.414, 0.   , 1.414]), array([1.]))
     """
-    W = heat_weights(X, n_neighbors, t)
-    D = np.diag(W.sum(axis=1))
-    eigenvalues, eigenvectors = eigh(D - W, D)
-    kept = slice(1, n_components + 1)
-    return eigenvectors[:, kept] * np.sqrt(np.trace(D)), eigenvalues[kept]
+    found = steps(X, "eigenmaps", n_neighbors, n_components, t=t)
+    return found["Y"], found["eigenvalues"][1 : n_components + 1]
 
 
 def lpp(
@@ -113,12 +220,11 @@ def lpp(
     side puts joined points in one place, at no cost:
 
     >>> Y, eigenvalues = lpp(np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 4.0], [1.0, 4.0]]), 1, 1)
-    >>> abs(Y.ravel()).round(3), abs(eigenvalues).round(3)
-    (array([2., 2., 2., 2.]), array([0.]))
+    >>> Y.ravel().round(3), abs(eigenvalues).round(3)
+    (array([-2., -2.,  2.,  2.]), array([0.]))
     """
-    W = heat_weights(X, n_neighbors, t)
-    D = np.diag(W.sum(axis=1))
-    return linear_map(X, D - W, D, n_components)
+    found = steps(X, "lpp", n_neighbors, n_components, t=t)
+    return found["Y"], found["eigenvalues"][:n_components]
 
 
 def npe(
@@ -131,21 +237,38 @@ def npe(
     Points on a line are projected onto it. These lie 0, 5 and 15 along it, with a mean of 20/3:
 
     >>> Y, eigenvalues = npe(np.array([[0.0, 0.0], [3.0, 4.0], [9.0, 12.0]]), 2, 1)
-    >>> abs(Y.ravel() * 3).round(3)
-    array([20.,  5., 25.])
+    >>> (Y.ravel() * 3).round(3)
+    array([-20.,  -5.,  25.])
     """
-    identity = np.eye(len(X))
-    W = reconstruction_weights(X, n_neighbors, reg)
-    return linear_map(X, (identity - W).T @ (identity - W), identity, n_components)
+    found = steps(X, "npe", n_neighbors, n_components, reg=reg)
+    return found["Y"], found["eigenvalues"][:n_components]
 
 
-def linear_map(X: Matrix, A: Matrix, B: Matrix, n_components: int) -> tuple[Matrix, Matrix]:
-    """Project X onto the unit vectors a with the smallest λ in ZᵀAZ a = λ ZᵀBZ a.
+def _constant_first(eigenvalues: Matrix, vectors: Matrix, degrees: Matrix) -> Matrix:
+    """A graph in pieces has several zero eigenvalues, and a solver returns any basis for them."""
+    zeros = np.count_nonzero(eigenvalues < ZERO * eigenvalues[-1])
+    if zeros > 1:
+        constant = vectors[:, :zeros].T @ degrees
+        vectors[:, :zeros] @= np.linalg.qr(constant[:, None], mode="complete").Q
+    return vectors
 
-    Z is X less its mean, weighted by the diagonal of B. That removes the constant solution.
-    """
-    Z = X - np.average(X, axis=0, weights=np.diag(B))
-    Z = Z @ orth(Z.T)  # ZᵀBZ is singular along any direction in which the data do not vary.
-    eigenvalues, axes = eigh(Z.T @ A @ Z, Z.T @ B @ Z)
-    axes /= np.linalg.norm(axes, axis=0)
-    return Z @ axes[:, :n_components], eigenvalues[:n_components]
+
+def _signs(columns: Matrix) -> Matrix:
+    """An eigenvector's sign is free. These make each column tend to rise with the row number."""
+    return np.where(np.arange(1, len(columns) + 1) ** 1.5 @ columns < 0, -1.0, 1.0)
+
+
+def _require_valid(X: Matrix, method: str, k: int, d: int, weight: str, centre: str | None) -> None:
+    choices: dict[str, tuple[Any, tuple[Any, ...]]] = {
+        "method": (method, tuple(STEPS)),
+        "weight": (weight, ("heat", "binary")),
+        "centre": (centre, ("weighted", "mean", None)),
+    }
+    for name, (value, allowed) in choices.items():
+        if value not in allowed:
+            raise ValueError(f"{name} must be one of {allowed}, not {value!r}.")
+    if X.ndim != 2 or not np.isfinite(X).all():
+        raise ValueError("X must be a table of finite numbers, with one point in each row.")
+    for name, count in ("n_neighbors", k), ("n_components", d):
+        if not 0 < count < len(X):
+            raise ValueError(f"{name} must be from 1 to {len(X) - 1} for {len(X)} points.")

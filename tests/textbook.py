@@ -8,9 +8,15 @@ from scipy.linalg import eigh
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_iris, make_swiss_roll
 
-from manifold_core.textbook import heat_weights, nearest_neighbours, reconstruction_weights
+from manifold_core import textbook as formulas
 
-neighbours, barycentric = nearest_neighbours, reconstruction_weights
+neighbours = formulas.nearest_neighbours
+
+
+def barycentric(X, k, reg=1e-3):
+    near = neighbours(X, k)
+    grams = map(formulas.gram_matrix, X, (X[row] for row in near))
+    return formulas.weight_matrix([formulas.local_weights(G, reg) for G in grams], near)
 
 
 def roll(n=600, seed=0, noise=0.0):
@@ -40,7 +46,7 @@ def within_classes(weights, X, y, k):
 
 def affinity(X, k=None, radius=None, weight="heat", t=None):
     if radius is None:
-        return heat_weights(X, k, np.inf if weight == "binary" else t)
+        return formulas.heat_weights(X, neighbours(X, k), np.inf if weight == "binary" else t)
     squared = cdist(X, X, "sqeuclidean")
     joined = (squared <= radius**2) & ~np.eye(len(X), dtype=bool)
     if weight == "binary":

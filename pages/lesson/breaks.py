@@ -53,7 +53,7 @@ def cases() -> None:
     if shown.spectra:
         for place, cell in enumerate(prose.side_by_side("spectra", len(shown.spectra))):
             with cell:
-                views.spectrum(f"lesson-spectra-{place}", shown.spectra[place], "14rem")
+                views.chart(f"lesson-spectra-{place}", shown.spectra[place], "14rem")
     text.say("question", opening)
     text.fold("answer", opening, icon="lightbulb")
     with prose.column("onward", horizontal=True):

@@ -63,7 +63,7 @@ def embedding() -> None:
     text.say("picture", quoted)
     left, right = prose.side_by_side("result", 2)
     with left:
-        views.spectrum("lesson-spectrum", eigenvectors.spectrum(index), "20rem", _paint)
+        views.chart("lesson-spectrum", eigenvectors.spectrum(index), "20rem", _paint)
     with right:
         views.linked("lesson-result", roll.roll_points(), eigenvectors.embedding_panels(), "20rem")
     text.say("closing", quoted)

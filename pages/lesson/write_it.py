@@ -2,19 +2,12 @@
 
 import streamlit as st
 
-from manifold_core import textbook
 from manifold_core.export.spreadsheet import csv_bytes
 from manifold_core.export.tables import prepared_table
 from manifold_core.ui.lesson import slips
 from manifold_core.ui.lesson.contents import SLIP_NEIGHBOURS, SLIPS
 from pages.lesson import onward, prose
 from pages.widgets import downloads, sliders, state, views
-
-_STEPS = {
-    "neighbours": textbook.nearest_neighbours,
-    "weights": textbook.reconstruction_weights,
-    "embedding": textbook.lle,
-}
 
 
 def chapter() -> None:
@@ -27,9 +20,9 @@ def chapter() -> None:
             lambda: csv_bytes(prepared_table(cells)),
             width="content",
         )
-    for passage, function in _STEPS.items():
+    for passage, source in slips.CODE.items():
         text.say(passage)
-        prose.code(passage, slips.code_of(function))
+        prose.code(passage, source)
     text.say("check")
     with prose.column("check", horizontal=True):
         if st.button("Check yours on Compare", icon=":material/compare:"):
@@ -39,8 +32,7 @@ def chapter() -> None:
     _slips(text)
     text.say("lpp")
     with prose.column("lpp-code").expander("LPP's code", icon=":material/code:"):
-        steps = textbook.heat_weights, textbook.lpp, textbook.linear_map
-        st.code("\n\n\n".join(map(slips.code_of, steps)), wrap_lines=True)
+        st.code(slips.LPP_CODE, wrap_lines=True)
 
 
 def _slips(text: prose.Text) -> None:

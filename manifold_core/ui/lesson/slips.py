@@ -7,7 +7,6 @@ from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
-from scipy.linalg import eigh
 
 from manifold_core import textbook
 from manifold_core.arrays import Floats
@@ -21,16 +20,18 @@ from manifold_core.ui.lesson.contents import SLIPS
 
 CELLS = 500
 """Few, so that dense matrices keep up with a slider."""
-_REG = PARAMETERS["reg"].default
 
 
 def cells() -> Prepared:
     return roll.generated("cells", CELLS)
 
 
-@cache
-def code_of(function: Callable[..., Any]) -> str:
-    """Its source, without the docstring and the types."""
+def code_of(*functions: Callable[..., Any]) -> str:
+    """Their source, without the docstrings and the types."""
+    return "\n\n\n".join(map(_bare_source, functions))
+
+
+def _bare_source(function: Callable[..., Any]) -> str:
     lines = inspect.getsource(function).splitlines()
     (definition,) = ast.parse("\n".join(lines)).body
     assert isinstance(definition, ast.FunctionDef)
@@ -41,39 +42,55 @@ def code_of(function: Callable[..., Any]) -> str:
     return "\n".join([heading, *lines[definition.body[0].end_lineno :]])
 
 
+CODE = {
+    "neighbours": code_of(textbook.nearest_neighbours),
+    "weights": code_of(textbook.gram_matrix, textbook.local_weights, textbook.weight_matrix),
+    "embedding": code_of(textbook.loss_matrix)
+    + """\n\n
+def lle(X, k=12, d=2):
+    neighbours = nearest_neighbours(X, k)
+    weights = [local_weights(gram_matrix(x, X[near])) for x, near in zip(X, neighbours)]
+    M = loss_matrix(weight_matrix(weights, neighbours))
+    eigenvalues, eigenvectors = eigh(M)  # Ascending, with one eigenvector in each column.
+    return eigenvectors[:, 1 : d + 1] * np.sqrt(len(X))  # The first is constant.""",
+}
+LPP_CODE = (
+    code_of(textbook.heat_weights, textbook.directions)
+    + """\n\n
+def lpp(X, k=12, d=2):
+    W = heat_weights(X, nearest_neighbours(X, k))
+    D = np.diag(W.sum(axis=1))
+    Z = X - np.average(X, axis=0, weights=np.diag(D))
+    eigenvalues, axes = directions(Z, Z.T @ (D - W) @ Z, Z.T @ D @ Z)
+    return Z @ axes[:, :d]"""
+)
+
+
 def program() -> str:
     """All three steps, as a script that reads the download and writes the coordinates."""
-    steps = textbook.nearest_neighbours, textbook.reconstruction_weights, textbook.lle
     imports = (
         "import numpy as np\nfrom scipy.linalg import eigh\n"
         "from scipy.spatial.distance import cdist"
     )
     use = (
-        'X = np.loadtxt("cells.csv", delimiter=",", skiprows=1)\nY, eigenvalues = lle(X)\n'
-        'np.savetxt("my-lle.csv", Y, delimiter=",")\n'
+        'X = np.loadtxt("cells.csv", delimiter=",", skiprows=1)\n'
+        'np.savetxt("my-lle.csv", lle(X), delimiter=",")\n'
     )
-    return "\n\n\n".join([imports, *map(code_of, steps), use])
-
-
-def weights_with_self(X: Floats, k: int) -> Floats:
-    """The weights when each point counts among its own k nearest."""
-    W, others = np.zeros((len(X), len(X))), textbook.nearest_neighbours(X, k - 1)
-    for i, neighbours in enumerate(np.column_stack([np.arange(len(X)), others])):
-        offsets = X[neighbours] - X[i]
-        G = offsets @ offsets.T
-        w = np.linalg.solve(G + _REG * np.trace(G) * np.eye(k), np.ones(k))
-        W[i, neighbours] = w / w.sum()
-    return W
+    return "\n\n\n".join([imports, *CODE.values(), use])
 
 
 @lru_cache(maxsize=8)
 def _solved(k: int, with_self: bool) -> tuple[Floats, Floats, float]:
     """All of M's eigenvalues and eigenvectors, and a typical point's weight on itself."""
-    X = cells().X
-    W = weights_with_self(X, k) if with_self else textbook.reconstruction_weights(X, k)
-    residual = np.eye(len(X)) - W
-    values, vectors = eigh(residual.T @ residual, driver="evd")
-    return values, vectors * np.sqrt(len(X)), float(np.median(W.diagonal()))
+
+    def revise(name: str, array: Any) -> Any:
+        if name == "neighbours" and with_self:
+            return np.column_stack([np.arange(CELLS), array[:, :-1]])
+        return array
+
+    found = textbook.steps(cells().X, "lle", k, revise=revise)
+    own_weight = float(np.median(found["W"].diagonal()))
+    return found["eigenvalues"], found["eigenvectors"] * np.sqrt(CELLS), own_weight
 
 
 def picture(slip: str | None, k: int) -> Floats:
