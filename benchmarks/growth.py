@@ -15,8 +15,7 @@ from sklearn.datasets import make_blobs, make_classification
 from sklearn.neighbors import NearestNeighbors
 
 from manifold_core import LLE, LPP, LaplacianEigenmaps, load
-from manifold_core.analysis.recognition import recognise
-from manifold_core.analysis.trial import Protocol
+from manifold_core.analysis.recognition import Protocol, recognise
 from manifold_core.graph.neighbours import nearest
 from manifold_core.methods.klpp import KernelLPP
 from manifold_core.methods.mlle import ModifiedLLE

@@ -29,6 +29,11 @@ DEFAULTS = {
     **{"gap": 1, "noise_features": 5},
     **{"sweep": ("lle", "lpp"), "range": (4, 40), "grid": (), "score": None, "k_1": None},
     "sweep_flip": (),
+    **{"choose": None, "judged_set": (), "judged_score": "accuracy", "judged_against": None},
+    **{"vary": ("dimension",), "min_class": 0},
+    **{"bench": (1, 3, 2, 6, 5, 8, 8, 7, 9.5, 4), "bench_method": "lle", "bench_k": 2},
+    **{"bench_d": 1, "bench_reg": 1e-3, "bench_weight": "binary", "bench_t": 0, "bench_point": 3},
+    **{"exercise": "lle", "exercise_seed": None},
 }
 KEPT_LINK = (
     "v=1&data=holed-roll&n=800&noise=0.25&seed=7&standardise=0&methods=lle,npe,pca&each=1&d=4"
@@ -73,7 +78,7 @@ def test_a_seed_keeps_its_points(name):
     ["k=0", "k=1e3", "k=", "reg=nan", "noise=-1", "data=x", "methods=lle", "each=yes", "range=4"],
 )
 def test_a_bad_value_falls_back_with_a_note(bad):
-    values, notes = read_link(dict(parse_qsl(f"seed=5&{bad}", keep_blank_values=True)))
+    values, notes = read_link(dict(parse_qsl(f"v=1&seed=5&{bad}", keep_blank_values=True)))
     assert values == {"seed": 5}
     assert len(notes) == 1
     assert bad.split("=")[0] in notes[0]

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from manifold_core.analysis.recognition import Protocol, classify
 from manifold_core.analysis.series import scoring_key, subset
-from manifold_core.analysis.trial import Protocol, classify
 from manifold_core.arrays import Integers, seeded_sample
 from manifold_core.cache import StageCache
 from manifold_core.errors import LabError

@@ -22,6 +22,8 @@ VERSION_1_SIGNS = "version 1 signs"
 """Among the values that are read: whether `flip` counts from those of `old_links.py`."""
 VERSION_1_SWEEP = "version 1 sweep"
 """The same for `sweep_flip`, until the sweep has been fitted."""
+NO_VERSION = "no version"
+"""Among the values that are read: the address is not a stored link, as it has no `v`."""
 UPLOAD = "upload"
 MAX_PANELS = 4
 
@@ -76,6 +78,15 @@ def _of_table(parameter: Parameter) -> Field:
     return Field(default, _number(parameter.kind, *parameter.app_range))
 
 
+def _bench(text: str) -> tuple[float, ...]:
+    fewest, most = contents.BENCH_POINTS
+    coordinate = _number(float, -contents.BENCH_REACH, contents.BENCH_REACH)
+    numbers = _list(coordinate, 2 * fewest, 2 * most)(text)
+    if len(numbers) % 2:
+        raise ValueError(text)
+    return numbers
+
+
 def _judged(text: str) -> str:
     return _word(recognition_entries())(text)
 
@@ -125,6 +136,16 @@ LESSON_FIELDS = {
     "lesson_spread": _PARAMETERS["spread"],
     "gap": Field(1, _number(int, 1, max(contents.GAPS))),
     "noise_features": Field(5, _number(int, 2, max(contents.NOISE_FEATURES))),
+    "bench": Field(contents.PRESETS["Arc"], _bench),
+    "bench_method": Field("lle", _word(contents.BY_HAND)),
+    "bench_k": Field(2, _number(int, 1, contents.BENCH_NEIGHBOURS)),
+    "bench_d": Field(1, _number(int, 1, 2)),
+    "bench_reg": Field(1e-3, _number(float, 0, 10)),
+    "bench_weight": Field("binary", _word(("heat", "binary"))),
+    "bench_t": Field(0.0, _number(float, 0, contents.BENCH_REACH)),
+    "bench_point": Field(3, _number(int, 1, max(contents.BENCH_POINTS))),
+    "exercise": Field("lle", _word(contents.BY_HAND)),
+    "exercise_seed": Field(None, _number(int, 1, contents.MAX_EXERCISE_SEED)),
 }
 FIELDS = {
     **LESSON_FIELDS,
@@ -175,6 +196,12 @@ FIELDS = {
     "voters": Field(1, _number(int, 1, 15)),
     "top": Field(40, _number(int, 1, 200)),
     "zoom": Field(True, _switch),
+    "choose": Field(None, _word(("tuned", "fixed", "test"))),
+    "judged_set": Field((), _list(str, 0, 200)),
+    "judged_score": Field("accuracy", _word(("accuracy", "average_accuracy", "kappa"))),
+    "vary": Field(("dimension",), _list(str, 1, 2)),
+    "judged_against": Field(None, _judged),
+    "min_class": Field(0, _number(int, 0, 50_001)),
 }
 
 
@@ -193,6 +220,8 @@ def read_link(query: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:
                 notes.append(
                     f"The link's {name}={quoted(text)} is not allowed; the default is used."
                 )
+    if "v" not in query:
+        values[NO_VERSION] = True
     if version == "1" and _shows_modified_lle(values):
         values[VERSION_1_SIGNS] = True
     if version == "1" and "mlle" in values.get("sweep", ()):
