@@ -8,6 +8,7 @@ from manifold_core.analysis.complaints import complaint, way_out
 from manifold_core.analysis.held_out import FOLDS, held_out
 from manifold_core.analysis.judgement import HALF_UNROLLED, Judgement, Merit, Standard, standard_of
 from manifold_core.analysis.search import after_pca, pca_sizes
+from manifold_core.data.offers import Changes, Offer
 from manifold_core.errors import LabError
 from manifold_core.notes import Note, as_note, remark, warning
 from manifold_core.pipeline import Result, Settings, embed
@@ -28,6 +29,8 @@ class Remedy:
     """The principal components to keep first."""
     merit: Merit | None = None
     """What it gave, if it was tried."""
+    data: Changes = field(default_factory=dict)
+    """Changes to how the file is read or prepared."""
 
 
 @dataclass(frozen=True)
@@ -43,9 +46,14 @@ def further_fits(result: Result, *, trying: bool) -> int:
 
 def warnings_about(result: Result, *, trying: bool = True) -> list[Finding]:
     """If `trying`, and refits are quick, each remedy but Spread is offered only if it helps."""
+    findings = [
+        Finding(note, tuple(Remedy(action, data=changes) for action, changes in note.choices))
+        for note in result.notes
+        if isinstance(note, Offer)
+    ]
     if result.settings.uses_labels:
-        return list(_about_labels(result))
-    findings = list(_about_picture(result, trying and _worth_trying(result)))
+        return [*findings, *_about_labels(result)]
+    findings += _about_picture(result, trying and _worth_trying(result), explained=bool(findings))
     offered = any(remedy.pca for finding in findings for remedy in finding.remedies)
     if not offered and any(as_note(note).kind == "wide" for note in result.notes):
         said = "There are more features than rows, so new rows will land badly without PCA first."
@@ -70,7 +78,8 @@ def _about_labels(result: Result) -> Iterator[Finding]:
     yield Finding(warning("held out", said), (*_pca_first(result), *_ridges(result)[:1]))
 
 
-def _about_picture(result: Result, trying: bool) -> Iterator[Finding]:
+def _about_picture(result: Result, trying: bool, explained: bool) -> Iterator[Finding]:
+    """A collapse is `explained` if an axis has been named as an artefact."""
     settings, collapse = result.settings, result.scores.collapse
     standard = standard_of(result.prepared, settings.n_components)
     merit = standard.judge(result).merit
@@ -84,7 +93,7 @@ def _about_picture(result: Result, trying: bool) -> Iterator[Finding]:
     helpful = _helpful(result, standard, merit) if trying else _likely(result, standard)
     said = [f"The picture {complaint(judgement, result.scores, standard)}."]
     if collapse:
-        said.append(collapse.explanation(result.prepared.feature_names("component")))
+        said += [] if explained else [collapse.explanation()]
         said += ["Plain PCA keeps more neighbours."] * standard.behind_pca(result.scores)
     if trying and judgement.flaw != "pca":
         said += [_about_reg(settings.reg, one) for one in helpful if "reg" in one.changes][:1]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from manifold_core.data.offers import Changes, Offer
-from manifold_core.data.options import CHOICES, ReadOptions, shape_from
+from manifold_core.data.options import CHOICES, SEPARATORS, ReadOptions, shape_from
 from manifold_core.errors import DataError, SettingError
 from manifold_core.notes import remark
 from manifold_core.runtime.progress import report
@@ -38,20 +38,24 @@ def _shape(text: str) -> tuple[int, ...]:
         raise ArgumentTypeError("write HEIGHTxWIDTH, such as 28x20 or 32x32x3") from None
 
 
-def _as_flags(changes: Changes) -> str:
+def as_flags(changes: Changes) -> str:
+    """Keywords of `load`, `builtin` or `Preparation`, as they are typed in a shell."""
     words = []
     for name, value in changes.items():
         if isinstance(value, bool):
             words.append(flag(name if value else f"no_{name}"))
-        elif name == "image_shape":
-            words += [flag(name), "x".join(map(str, value))]
+        elif name in ("image_shape", "image_size"):
+            words += [flag(name), "x".join(map(str, value)) or "none"]
+        elif name == "separator":
+            words += [flag(name), SEPARATORS.get(value, value)]
         else:
-            words += [flag(name), *(value if isinstance(value, tuple) else [str(value)])]
+            words += [flag(name), *map(str, value if isinstance(value, tuple) else [value])]
     return shlex.join(words)
 
 
-def _with_flags(note: str) -> str:
-    return note.worded(_as_flags) if isinstance(note, Offer) else note
+def with_flags(note: str) -> str:
+    """A note, with any options that it offers spelled as flags."""
+    return note.worded(as_flags) if isinstance(note, Offer) else note
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -70,6 +74,8 @@ def add_flags(parser: ArgumentParser) -> None:
     add("--features", **columns, help="use exactly these columns")
     add("--include", **columns, help="add these to the features")
     add("--ignore", **columns, help="take these from the features")
+    codes = columns | {"type": float, "metavar": "CODE"}
+    add("--missing", **codes, help="numbers that stand for a missing value, such as -999")
     add("--blanks", choices=CHOICES["blanks"], help="fill them (default), or leave their rows out")
     add("--encoding", help="such as utf-8, utf-16, cp1252 or gbk")
     add("--separator", help="one character, or tab, comma, semicolon, bar or spaces")
@@ -176,8 +182,8 @@ def _file(path: str, options: dict[str, Any], most_variable: int | None) -> "Dat
         # A matrix that is too large to be made dense has its features chosen as it is read.
         if most_variable and getattr(error.args[0], "kind", "") == "too large":
             return _file(path, options | {"most_variable": most_variable}, None)
-        raise DataError(_with_flags(error.args[0])) from None
-    return replace(data, notes=list(map(_with_flags, data.notes)))
+        raise DataError(with_flags(error.args[0])) from None
+    return replace(data, notes=list(map(with_flags, data.notes)))
 
 
 def notes(data: "Prepared") -> list[str]:

@@ -84,7 +84,7 @@ def run(arguments: Namespace) -> None:
         return
     # Notes wait for success, so that a failure is one line.
     notes = [*method_flags.unused(arguments, [settings]), *data_flags.notes(prepared)]
-    notes += [*result.notes, *doubts]
+    notes += map(data_flags.with_flags, dict.fromkeys([*result.notes, *doubts]))
     if further:
         said = [*further.notes, *result.far_notes(further.X)]
         notes += [prefixed("Further rows: ", note) for note in said]

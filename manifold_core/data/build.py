@@ -16,17 +16,18 @@ from manifold_core.data import limits
 from manifold_core.data.dataset import Dataset, Features
 from manifold_core.data.infer.pictures import pixel_columns, settle_picture
 from manifold_core.data.matrix import (
-    NO_LABEL,
     dense_features,
     filled_in,
     has_mixed_units,
     label_values,
     numeric_matrix,
     text_of,
+    without_codes,
 )
 from manifold_core.data.offers import offer
 from manifold_core.data.plan import Plan
 from manifold_core.errors import DataError
+from manifold_core.labels import NO_LABEL
 from manifold_core.notes import remark, warning
 from manifold_core.wording import counted, listed
 
@@ -99,6 +100,7 @@ def _features(plan: Plan, notes: list[str]) -> tuple[list[str], Floats]:
         choices = {"use the numbered categories": {"include": coded}}
         raise DataError(offer("roles", reason, choices if coded and not options.ignore else {}))
     X = numeric_matrix(plan.table, features, options.decimal or ".", notes)
+    X = without_codes(X, features, options.missing, notes)
     if (empty := np.isnan(X[0])).any() and (empty := np.isnan(X).all(axis=0)).any():
         names = [name for name, gone in zip(features, empty, strict=True) if gone]
         if empty.all() or set(names) & {*(options.features or ()), *options.include}:

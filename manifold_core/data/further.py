@@ -15,7 +15,7 @@ from manifold_core.data.build import as_written, blanks_note, sample_names
 from manifold_core.data.dataset import Dataset
 from manifold_core.data.files import file_at
 from manifold_core.data.infer.pictures import pixel_columns
-from manifold_core.data.matrix import filled_in, label_values, numeric_matrix
+from manifold_core.data.matrix import filled_in, label_values, numeric_matrix, without_codes
 from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import Parsed
 from manifold_core.data.plan import Plan, decide
@@ -174,7 +174,9 @@ def _size(shape: tuple[int, ...]) -> str:
 
 def _placed(plan: Plan, columns: list[str], fitted: Dataset, notes: list[str]) -> Dataset:
     table = plan.table
+    before = fitted.read_options or ReadOptions()
     X = numeric_matrix(table, columns, plan.options.decimal or ".", notes)
+    X = without_codes(X, columns, plan.options.missing or before.missing, notes)
     blank = np.isnan(X)
     if blank.all():
         raise DataError("The new rows have no numbers in the columns of the fitted data.")
@@ -184,7 +186,6 @@ def _placed(plan: Plan, columns: list[str], fitted: Dataset, notes: list[str]) -
         notes.append(remark("blanks", blanks_note(blank, "the fitted data's median")))
 
     spare = set(table.columns) - set(columns)
-    before = fitted.read_options or ReadOptions()
     label = next((name for name in (fitted.label_name, plan.options.label) if name in spare), None)
     named_by = next((n for n in (before.name_column, plan.options.name_column) if n in spare), None)
     if fitted.named_features and label != fitted.label_name and fitted.images is None:

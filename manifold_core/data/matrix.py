@@ -18,10 +18,10 @@ from manifold_core.data.options import ReadOptions
 from manifold_core.data.prepare import most_variable
 from manifold_core.data.readers.frames import plain_numbers
 from manifold_core.errors import DataError
+from manifold_core.labels import NO_LABEL
 from manifold_core.notes import remark, warning
 from manifold_core.wording import counted, listed, quoted
 
-NO_LABEL = "(blank)"
 _USUAL_FEATURES = 2000
 
 
@@ -48,6 +48,19 @@ def numeric_matrix(
         return np.where(infinite, np.nan, X)
     # pandas hands out its own memory read-only, which only a large matrix is worth sharing.
     return X if X.flags.writeable or X.size > limits.LARGE_CELLS else X.copy()
+
+
+def without_codes(
+    X: Floats, names: Sequence[str], codes: Sequence[float], notes: list[str]
+) -> Floats:
+    """X with NaN for each of the `codes` for a missing value. `names` are those of its columns."""
+    if not codes or not (coded := np.isin(X, codes)).any():
+        return X
+    columns = listed(names[at] for at in np.flatnonzero(coded.any(axis=0)))
+    values = " or ".join(f"{code:g}" for code in codes)
+    said = f"Counted {counted(coded.sum(), 'cell')} of {values} in {columns} as blank."
+    notes.append(remark("blanks", said))
+    return np.where(coded, np.nan, X)
 
 
 def _as_floats(part: pd.DataFrame) -> Floats:

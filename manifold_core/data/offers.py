@@ -6,7 +6,7 @@ from typing import Any
 from manifold_core.notes import Level, Note
 
 Changes = dict[str, Any]
-"""Fields of `ReadOptions`."""
+"""Fields of `ReadOptions`, or else of `Preparation`."""
 
 
 def as_keywords(changes: Changes) -> str:
@@ -19,11 +19,16 @@ class Offer(Note):
     reason: str = ""
     choices: tuple[tuple[str, Changes], ...] = ()
     """What each would do, such as "take the columns as samples", and the options that do it."""
+    assumed: tuple[str, Changes] | None = None
+    """Where the reading is in doubt, the choice that stands until the user makes one."""
+
+    def __reduce__(self) -> Any:
+        return *super().__reduce__(), vars(self)
 
     def worded(self, spell: Callable[[Changes], str]) -> "Offer":
         ways = [f"To {action}, give {spell(changes)}." for action, changes in self.choices]
         worded = Offer(" ".join([self.reason, *ways]), self.kind, self.level)
-        worded.reason, worded.choices = self.reason, self.choices
+        vars(worded).update(vars(self))
         return worded
 
 
@@ -31,6 +36,17 @@ def offer(kind: str, reason: str, choices: dict[str, Changes], level: Level = "r
     bare = Offer(reason, kind, level)
     bare.reason, bare.choices = reason, tuple(choices.items())
     return bare.worded(as_keywords)
+
+
+def question(kind: str, reason: str, readings: dict[str, Changes]) -> Offer:
+    """A doubt among `readings`, of which the first is assumed.
+
+    The app asks before it draws. The command and Python cannot, so for them it is a warning.
+    """
+    assumed, *others = readings.items()
+    asked = offer(kind, reason, dict(others), "warning")
+    asked.assumed = assumed
+    return asked
 
 
 def reason(note: str) -> str:

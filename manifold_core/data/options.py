@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, Literal
 
 from manifold_core.errors import SettingError
@@ -44,6 +44,14 @@ def shape_from(text: str) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"\d+", text)))
 
 
+def codes_from(text: str) -> tuple[float, ...]:
+    """Codes for a missing value as people type them: -999, or -9 99."""
+    try:
+        return tuple(float(code.strip(",;")) for code in text.replace("−", "-").split())
+    except ValueError:
+        raise SettingError("Write the codes as numbers with spaces between: -9 99.") from None
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """How to read a file. None means: decide from the file."""
@@ -75,6 +83,8 @@ class ReadOptions:
     """The column of sample names, or "" for none."""
     name_part: int | None = None
     """Take classes from this part of the samples' names: part 1 of EWS.T1 is EWS."""
+    missing: tuple[float, ...] = ()
+    """Numbers, such as -999, that stand for a missing value in any feature."""
     blanks: str = "median"
     image_shape: tuple[int, ...] | None = None
     """Each sample is a picture of (height, width) or (height, width, 3); () if it is not."""
@@ -92,11 +102,13 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         # Lists become tuples, so that options can key a cache.
-        for name in ("features", "include", "ignore", "image_size", "image_shape"):
+        for name in ("features", "include", "ignore", "missing", "image_size", "image_shape"):
             if (value := getattr(self, name)) is not None:
                 object.__setattr__(
-                    self, name, (value,) if isinstance(value, str | int) else tuple(value)
+                    self, name, (value,) if isinstance(value, str | Real) else tuple(value)
                 )
+        if not all(isinstance(code, Real) for code in self.missing):
+            raise SettingError("missing must hold numbers, such as -999.")
         for name, allowed in CHOICES.items():
             if getattr(self, name) not in (None, *allowed):
                 choices = " or ".join(f'"{choice}"' for choice in allowed)

@@ -105,7 +105,7 @@ def decide(
         *["name_part"] * (names.dtype == "str" and len(names) > 0),
     )
     if not parsed.picture_shape:
-        applies += ("samples_in", "blanks", "image_shape", "image_order")
+        applies += ("samples_in", "missing", "blanks", "image_shape", "image_order")
     applies += ("most_variable",) * bool(options.most_variable)
     applies += ("distances",) * (options.distances is not None)
     notes += role_notes(columns, own, options)

@@ -5,7 +5,7 @@ import streamlit as st
 from manifold_core.data.attempt import Attempt
 from manifold_core.data.dataset import Dataset
 from manifold_core.data.offers import reason
-from manifold_core.data.options import ReadOptions
+from manifold_core.data.options import ReadOptions, codes_from
 from pages.widgets import labels, messages, state, upload, uploader
 from pages.widgets.reading_option import (
     DECIMAL_WORDS,
@@ -161,6 +161,17 @@ def _samples(attempt: Attempt) -> None:
         step=500,
         width=160,
         help=help,
+    )
+    control(
+        attempt,
+        "missing",
+        st.text_input,
+        "Codes for missing",
+        " ".join(f"{code:.15g}" for code in attempt.resolved.missing),
+        codes_from,
+        placeholder="None",
+        width=135,
+        help="Numbers such as -999 that count as blanks, with spaces between them.",
     )
     choice(
         attempt,

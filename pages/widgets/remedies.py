@@ -7,12 +7,13 @@ from typing import Any
 import streamlit as st
 
 from manifold_core.analysis.warnings import Finding, Remedy, further_fits, warnings_about
+from manifold_core.data.offers import reason
 from manifold_core.errors import LabError
-from manifold_core.notes import prefixed
+from manifold_core.notes import Note
 from manifold_core.parameters import PARAMETERS
 from manifold_core.pipeline import Result, Settings
 from manifold_core.ui.server import limits
-from pages.widgets import messages, state, work
+from pages.widgets import held, messages, state, upload, uploader, work
 from pages.widgets.fits import Fit
 
 STYLES = Path(__file__).with_name("advice.css")
@@ -36,17 +37,17 @@ def warnings(fits: Sequence[Fit]) -> None:
         return
     with slot.container(key="warnings", gap="xsmall"):
         st.html(STYLES)
-        for fit, finding in found:
+        for place, (fit, finding) in enumerate(found):
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-                named = prefixed(f"{fit.name}: " * (len(fits) > 1), finding.note)
-                messages.notes([named])
+                note, name = finding.note, f"{fit.name}: " if len(fits) > 1 else ""
+                messages.notes([Note(name + reason(note), note.kind, note.level)])
                 for remedy in finding.remedies:
                     st.button(
-                        remedy.label,
-                        key=f"remedy {fit.key} {finding.note.kind} {remedy.label}",
-                        help=_effect(remedy),
-                        on_click=_apply,
-                        args=(remedy, fit.key),
+                        uploader.button_label(remedy.label),
+                        key=f"remedy {place} {fit.key} {remedy.label}",
+                        help=None if remedy.data else _effect(remedy),
+                        on_click=_change_data if remedy.data else _apply,
+                        args=(remedy,) if remedy.data else (remedy, fit.key),
                     )
 
 
@@ -73,6 +74,13 @@ def _effect(remedy: Remedy) -> str:
         f"Keeps {remedy.pca} principal components." if remedy.pca else f"Sets {', '.join(values)}."
     )
     return does + (f" That gives {remedy.merit}." if remedy.merit else "")
+
+
+def _change_data(remedy: Remedy) -> None:
+    if remedy.data.keys() <= set(held.DATA_SETTINGS):
+        state.put(**remedy.data)
+    elif own := upload.current():
+        upload.revise(own.changed(**remedy.data))
 
 
 def _apply(remedy: Remedy, key: str) -> None:

@@ -22,6 +22,12 @@ def has_buttons(note: str) -> TypeGuard[Offer]:
     return isinstance(note, Offer) and bool(note.choices) and note.kind != "ignored"
 
 
+def button_label(action: str) -> str:
+    """What stands in quotation marks is the user's text, and must not be read as Markdown."""
+    label = re.sub('".*"', lambda name: messages.literal(name[0][1:-1]), action)
+    return label[0].upper() + label[1:]
+
+
 def offers(notes: Iterable[str], place: str, explained: bool = False) -> None:
     """A button for each other reading that the notes offer."""
 
@@ -34,9 +40,8 @@ def offers(notes: Iterable[str], place: str, explained: bool = False) -> None:
             if explained:
                 messages.notes([], [note])
             for action, changes in note.choices:
-                label = re.sub('".*"', lambda name: messages.literal(name[0][1:-1]), action)
                 key = f"offer-{place}-{at}-{action}"
-                st.button(label[0].upper() + label[1:], key, on_click=take, args=(changes,))
+                st.button(button_label(action), key, on_click=take, args=(changes,))
 
 
 def refusal() -> "Attempt | None":
