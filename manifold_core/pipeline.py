@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from manifold_core.arrays import Floats, Integers, Mask
+from manifold_core.data.offers import Offer
 from manifold_core.graph.edges import Graph
 from manifold_core.graph.point_set import PointSet
 from manifold_core.methods.spread import Spread
@@ -16,6 +17,7 @@ from manifold_core.parameters import MAX_AXES
 from manifold_core.prepared import CACHE as CACHE
 from manifold_core.prepared import Prepared as Prepared
 from manifold_core.prepared import prepare as prepare
+from manifold_core.scores.artefacts import artefact_notes
 from manifold_core.scores.assess import Scores, score_picture, visible_trust_and_recall
 from manifold_core.scores.proportions import correction_for
 from manifold_core.scores.quality import (
@@ -59,7 +61,12 @@ class Result:
 
     @property
     def notes(self) -> list[str]:
-        return list(self.estimator.notes_)
+        return [*self.estimator.notes_, *self._artefacts]
+
+    @cached_property
+    def _artefacts(self) -> list[Offer]:
+        dataset, steps = self.prepared.dataset, self.prepared.preparer.preparation
+        return artefact_notes(dataset, steps, self.coordinates, self.left_out)
 
     @property
     def eigenvalues(self) -> Floats | None:
@@ -94,7 +101,7 @@ class Result:
         """The same result with axis i multiplied by `signs[i]`."""
         mirrored = replace(self, correction=self.correction * signs)
         # A mirror changes no distance, so what has been measured still holds.
-        measured = vars(self).keys() & {"scores", "visible_recall", "local_error"}
+        measured = vars(self).keys() & {"scores", "visible_recall", "local_error", "_artefacts"}
         vars(mirrored).update({name: vars(self)[name] for name in measured})
         return mirrored
 

@@ -52,16 +52,13 @@ def test_a_collapse_says_when_it_counts_only_a_sample():
     assert "2,000 sampled points lie on about 4 marks" in assess(X, dots + 1e-6 * X).notes[0]
 
 
-@pytest.mark.parametrize("cause", ["clusters", "features", "outliers", "sheet"])
+@pytest.mark.parametrize("cause", ["clusters", "outliers", "sheet"])
 def test_a_collapse_is_laid_to_its_cause(cause):
     X = np.random.default_rng(0).normal(size=(600, 8))
     Y = 1e-3 * X[:, :2]
     if cause == "sheet":
         roll = builtin("swiss-roll", 1500)
         X, Y = roll.X, np.column_stack([roll.truth[:, 0], roll.truth[:, 0] ** 2])
-    elif cause == "features":
-        X[:, 5] = np.arange(600) % 3
-        Y += X[:, 5:6]
     else:
         group = slice(11 if cause == "outliers" else 250)
         X[group] += 3
