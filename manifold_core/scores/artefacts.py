@@ -92,13 +92,13 @@ def _code(values: Floats, counts: Integers) -> float | None:
 
 
 def _totals(dataset: Dataset, preparation: Preparation, X: Floats, axis: Floats) -> _Cause | None:
-    # Only counts, or amounts of one kind, have a total.
-    if X.shape[1] < _MANY_FEATURES or (dataset.mixed_units and np.any(X % 1)):
-        return None
     totals = X.sum(axis=1)
-    low, high = np.percentile(totals, [10, 90])
     correlation = _correlations(axis[:, None], np.c_[totals, np.log1p(np.abs(totals))]).max()
-    if correlation <= _FOLLOWS or high < _UNEVEN * low or dataset.X.min() < 0:
+    if correlation <= _FOLLOWS or X.shape[1] < _MANY_FEATURES:
+        return None
+    low, high = np.percentile(totals, [10, 90])
+    # Only counts, or amounts of one kind, have a total.
+    if high < _UNEVEN * low or dataset.X.min() < 0 or (dataset.mixed_units and np.any(X % 1)):
         return None
     text = (
         f"follows the rows' totals (correlation {correlation:.2f}), as it would with uneven "
@@ -125,7 +125,7 @@ def _row_order(dataset: Dataset, X: Floats, rows: Integers, axis: Floats) -> _Ca
 def _sorted_by_label(dataset: Dataset) -> bool:
     if (labels := dataset.labels) is None:
         return False
-    runs = 1 + np.count_nonzero(labels[1:] != labels[:-1])
+    runs = 1 + int(np.count_nonzero(labels[1:] != labels[:-1]))
     if labels.dtype.kind == "f":
         return bool(np.all(np.diff(labels) >= 0) or np.all(np.diff(labels) <= 0))
     return 1 < runs == len(set(labels.tolist()))

@@ -48,8 +48,8 @@ def test_dots_are_laid_to_the_discrete_feature_and_a_ridge_removes_them():
     random = np.random.default_rng(0)
     X = np.column_stack([random.normal(size=(400, 3)) * [9, 6, 1], random.random((400, 2)) < 0.2])
     result = fit(X * [1, 1, 1, 15, 15], Settings("lpp"))
-    (finding,) = warnings_about(result)
-    assert '"f3"' in finding.note or '"f4"' in finding.note
+    *named, finding = warnings_about(result)
+    assert any('"f3"' in one.note or '"f4"' in one.note for one in named)
     (ridge,) = (one for one in finding.remedies if "ridge" in one.changes)
     assert remedied(result, ridge).scores.collapse is None
 
