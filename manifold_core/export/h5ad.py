@@ -17,6 +17,7 @@ import pandas as pd
 from manifold_core.analysis.groups import Edits, original_table, table_rows
 from manifold_core.arrays import Integers
 from manifold_core.data.dataset import Dataset
+from manifold_core.data.readers.anndata import numbering, paths_in
 from manifold_core.errors import SettingError
 from manifold_core.pipeline import Result
 from manifold_core.wording import quoted
@@ -56,17 +57,17 @@ def h5ad_bytes(
         records = _mapping(_mapping(file, "uns"), "manifold_lab")
 
         def add_marks(name: str, rows: Integers) -> None:
-            _write(obs, _new_column(obs, name), np.isin(np.arange(cells), rows))
+            _add(obs, name, np.isin(np.arange(cells), rows))
 
         for result in results:
             method = (
                 re.sub(r"\W", "_", result.settings.method) + "_spread" * result.settings.spreads
             )
-            key = _unused(f"X_{method}", {*obsm, *records})
+            key = _unused(f"X_{method}", {*_names(obsm), *_names(records)})
             coordinates = np.full((cells, result.coordinates.shape[1]), np.nan)
             coordinates[places] = result.coordinates
-            _write(obsm, key, coordinates)
-            _write(records, key, _record(result))
+            _add(obsm, key, coordinates)
+            _add(records, key, _record(result))
             if result.left_out.any():
                 add_marks(f"{key.removeprefix('X_')}_left_out", places[result.left_out])
         if selected is not None and len(selected):
@@ -76,7 +77,7 @@ def h5ad_bytes(
             for code, rows in enumerate(edits.classes.values()):
                 codes[table_rows(edits.whole)[rows]] = code
             classes = pd.Categorical.from_codes(codes, pd.Index([*edits.classes]))
-            _write(obs, _new_column(obs, "named_class"), classes)
+            _add(obs, "named_class", classes)
     return copy.getvalue()
 
 
@@ -100,17 +101,31 @@ def _unused(name: str, taken: Collection[str]) -> str:
     return next(candidate for candidate in candidates if candidate not in taken)
 
 
-def _new_column(frame: h5py.Group, wanted: str) -> str:
-    name = _unused(wanted, frame)
-    frame.attrs["column-order"] = np.array([*frame.attrs["column-order"], name], dtype=_TEXT)
-    return name
+def _names(group: h5py.Group) -> list[str]:
+    return [name for name, _ in paths_in(group)]
+
+
+def _add(group: h5py.Group, wanted: str, value: Any) -> Any:
+    """A new member of a mapping or a table, listed as the group's own encoding demands."""
+    names = _names(group)
+    path = name = _unused(wanted, names)
+    if numbered := numbering(group):
+        listing, start = numbered
+        path = f"{start}{len(names)}"
+        del group[listing]
+        _write(group, listing, np.array([*names, name], dtype=object))
+    if "df:shape" in group.attrs:
+        group.attrs["df:shape"] = [group.attrs["df:shape"][0], len(names) + 1]
+    if "column-order" in group.attrs:
+        group.attrs["column-order"] = np.array([*group.attrs["column-order"], name], dtype=_TEXT)
+    _write(group, path, value)
+    return group[path]
 
 
 def _mapping(parent: h5py.Group, name: str) -> h5py.Group:
-    if not isinstance(parent.get(name), h5py.Group):
-        name = _unused(name, parent)
-        _write(parent, name, {})
-    return parent[name]
+    path = dict(paths_in(parent)).get(name)
+    found = parent[path] if path else None
+    return found if isinstance(found, h5py.Group) else _add(parent, name, {})
 
 
 def _write(parent: h5py.Group, name: str, value: Any) -> None:

@@ -1,4 +1,7 @@
 import io
+import json
+import os
+import subprocess
 
 import h5py
 import numpy as np
@@ -64,6 +67,70 @@ def test_a_copy_of_a_copy_keeps_the_earlier_result():
             "X_lpp": 8,
             "X_lpp_2": 9,
         }
+
+
+WRITE = """
+import sys, anndata, numpy as np, pandas as pd
+numbered = sys.argv[2] == "numbered"
+if numbered and not hasattr(anndata, "WriteCompat"):
+    sys.exit()
+X = np.random.default_rng(0).random((40, 6))
+obs = pd.DataFrame({"kind": pd.Categorical(list("xy") * 20)}, [f"c{n}" for n in range(40)])
+cells = anndata.AnnData(X, obs, obsm={"X_lle": X[:, :2]}, uns={"own": 1})
+cells.write_h5ad(sys.argv[1], **({"compat": "0.14"} if numbered else {}))
+"""
+OPEN = """
+import json, sys, anndata
+cells = anndata.read_h5ad(sys.argv[1])
+print(json.dumps({
+    "obs": cells.obs.astype(str).to_dict("list"),
+    "obsm": {key: values.tolist() for key, values in cells.obsm.items()},
+    "k": {key: int(one["params"]["n_neighbors"]) for key, one in cells.uns["manifold_lab"].items()},
+    "own": int(cells.uns["own"]),
+}))
+"""
+
+
+@pytest.mark.skipif("ANNDATA_PYTHON" not in os.environ, reason="ANNDATA_PYTHON is not set")
+@pytest.mark.parametrize("encoding", ["named", "numbered"])
+def test_anndata_itself_opens_a_copy_of_a_copy(tmp_path, encoding):
+    """anndata needs other versions of our libraries, so it runs in an environment of its own."""
+
+    def run(script, *arguments):
+        command = [os.environ["ANNDATA_PYTHON"], "-I", "-c", script, path, *arguments]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+
+    path = tmp_path / "cells.h5ad"
+    run(WRITE, encoding)
+    if not path.exists():
+        pytest.skip("only anndata 0.14 and later write the numbered encoding")
+    for method in ("lle", "lpp"):
+        data = read(path.read_bytes(), path.name).dataset
+        result = embed(prepare(data), Settings(method, 8))
+        edits = Edits(data, {"β": np.arange(30), "T": np.arange(30, 40)})
+        path.write_bytes(h5ad_bytes([result], edits, selected=np.array([0, 5])))
+    found = json.loads(run(OPEN))
+    assert list(found["obs"]) == ["kind", "selected", "named_class", "selected_2", "named_class_2"]
+    assert found["obs"]["named_class_2"] == ["β"] * 30 + ["T"] * 10
+    assert np.flatnonzero(np.array(found["obs"]["selected"]) == "True").tolist() == [0, 5]
+    assert found["obsm"].keys() == {"X_lle", "X_lle_2", "X_lpp"}
+    assert found["obsm"]["X_lle"] == X[:, :2].tolist()
+    assert found["obsm"]["X_lpp"] == result.coordinates.tolist()
+    assert (found["k"], found["own"]) == ({"X_lle_2": 8, "X_lpp": 8}, 1)
+
+
+def test_a_copy_in_the_numbered_encoding_lists_what_it_gains():
+    content = io.BytesIO()
+    with h5py.File(content, "w") as file:
+        file.update({"X": X, "obsm/keys": ["X_pca"], "obsm/item_0": X[:, :4]})
+        file["obsm"].attrs.update({"encoding-type": "dict", "encoding-version": "0.2.0"})
+        for name, count in ("obs", 40), ("var", 6):
+            file.update({f"{name}/columns": [""], f"{name}/column_0": [*map(str, range(count))]})
+            file[name].attrs.update({"df:index": 0, "df:shape": [count, 1]})
+    result = embed(prepare(read(content.getvalue(), "c.h5ad").dataset), Settings("lpp", 8))
+    again = read(h5ad_bytes([result], selected=np.array([3])), "c.h5ad").dataset
+    np.testing.assert_array_equal(again.embeddings["X_lpp"], result.coordinates)
+    assert np.flatnonzero(again.table["selected"] == "True").tolist() == [3]
 
 
 def test_what_cannot_be_written_is_refused_by_name():

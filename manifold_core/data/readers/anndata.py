@@ -37,7 +37,7 @@ def from_hdf5(file: h5py.File, content: bytes, options: ReadOptions) -> Parsed:
     nodes = {name: file[name] for name in ("X", "raw/X", "raw.X") if name in file}
     for group in ("layers", "obsm"):
         if isinstance(file.get(group), h5py.Group):
-            nodes |= {f"{group}/{key}": node for key, node in _members(file[group]).items()}
+            nodes |= {f"{group}/{key}": file[group][path] for key, path in paths_in(file[group])}
 
     def genes(name: str) -> Any:
         path = name.replace("X", "var") if name.startswith("raw") else "var"
@@ -92,11 +92,24 @@ def _annotated(
     )
 
 
-def _members(group: h5py.Group) -> dict[str, Any]:
-    """From version 0.2.0 of the encoding, a mapping lists its keys, and numbers its members."""
-    if group.attrs.get("encoding-version") != "0.2.0":
-        return dict(group)
-    return {key: group[f"item_{at}"] for at, key in enumerate(_element(group["keys"]))}
+def numbering(group: h5py.Group) -> tuple[str, str] | None:
+    """Where a group numbers its members, the array of their names and the start of their paths."""
+    if "df:index" in group.attrs:
+        return "columns", "column_"
+    is_mapping = group.attrs.get("encoding-type", "dict") == "dict"
+    return (
+        ("keys", "item_") if is_mapping and group.attrs.get("encoding-version") == "0.2.0" else None
+    )
+
+
+def paths_in(group: h5py.Group) -> list[tuple[str, str]]:
+    """The name and the path of each member of a mapping or a table."""
+    if (numbered := numbering(group)) is None:
+        return [(name, name) for name in group]
+    names, start = numbered
+    return [
+        (name, f"{start}{at}") for at, name in enumerate(map(bytes.decode, values_of(group[names])))
+    ]
 
 
 def _shape(node: Any) -> tuple[int, ...]:
@@ -126,8 +139,8 @@ def _frame(node: Any, index_only: bool = False) -> pd.DataFrame:
         records = values_of(node)
         columns = [(name, plain_column(records[name])) for name in records.dtype.names]
     else:
-        if "df:index" in node.attrs:
-            parts = [(name, f"column_{at}") for at, name in enumerate(_element(node["columns"]))]
+        if numbering(node):
+            parts = paths_in(node)
             parts.insert(0, parts.pop(node.attrs["df:index"]))
         else:
             order = np.array([node.attrs["_index"], *node.attrs["column-order"]], dtype=object)
@@ -144,5 +157,5 @@ def _frame(node: Any, index_only: bool = False) -> pd.DataFrame:
             if place in node.file:
                 frame[name] = pd.Categorical.from_codes(codes, _element(node.file[place]))
     return frame.set_axis(
-        pd.Index(index, name=None if pd.isna(title) or title == "_index" else title)
+        pd.Index(index, name=None if pd.isna(title) or title in ("", "_index") else title)
     )
