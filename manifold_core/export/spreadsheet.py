@@ -13,7 +13,8 @@ from manifold_core.arrays import chunks
 
 _GUARDED_CELLS = 1 << 19
 _SIGNS = "[-=+@－＝＋＠]"
-_HARMLESS = r"^([-+]?[\d.,]+([eE][-+]?\d+)?\s?%?|-+)$"
+# Signs alone, as in the genotype +/-, have nothing to work on.
+_HARMLESS = r"^([-+]?[\d.,]+([eE][-+]?\d+)?\s?%?|[-+/]+)$"
 
 
 def inert(cells: pa.Array) -> pa.Array:

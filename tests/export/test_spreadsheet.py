@@ -16,14 +16,18 @@ def rows_of(table, delimiter=","):
     return list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
 
 
-@pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+A1", "@SUM(A1)", "\t=1", " =1", "＝1", "\r=1"])
+@pytest.mark.parametrize(
+    "text", ["=1+1", "+A1", "-2+A1", "@SUM(A1)", "\t=1", " =1", "＝1", "+/A1", "\r=1"]
+)
 def test_a_formula_stays_text_in_a_cell_and_in_the_header(text):
     for (cell,) in rows_of(pd.DataFrame({text: [text]})):
         assert cell.startswith("'")
         assert cell.replace("'", "") == text
 
 
-@pytest.mark.parametrize("text", ["007", "2-Sep", "-3.5", "+1e-3", "-", 'a "b", c', "a\nb", "a=b"])
+@pytest.mark.parametrize(
+    "text", ["007", "2-Sep", "-3.5", "+1e-3", "-", 'a "b", c', "a\nb", "a=b", "+/+", "-/-"]
+)
 def test_other_text_is_unchanged(text):
     assert rows_of(pd.DataFrame({"a": [text]}))[1] == [text]
 
