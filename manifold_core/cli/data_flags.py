@@ -47,7 +47,7 @@ def as_flags(changes: Changes) -> str:
         elif name in ("image_shape", "image_size"):
             words += [flag(name), "x".join(map(str, value)) or "none"]
         elif name == "separator":
-            words += [flag(name), SEPARATORS.get(value, value)]
+            words += [flag(name), SEPARATORS.get(value) or value]
         else:
             words += [flag(name), *map(str, value if isinstance(value, tuple) else [value])]
     return shlex.join(words)
@@ -74,7 +74,7 @@ def add_flags(parser: ArgumentParser) -> None:
     add("--features", **columns, help="use exactly these columns")
     add("--include", **columns, help="add these to the features")
     add("--ignore", **columns, help="take these from the features")
-    codes = columns | {"type": float, "metavar": "CODE"}
+    codes: dict[str, Any] = columns | {"type": float, "metavar": "CODE"}
     add("--missing", **codes, help="numbers that stand for a missing value, such as -999")
     add("--blanks", choices=CHOICES["blanks"], help="fill them (default), or leave their rows out")
     add("--encoding", help="such as utf-8, utf-16, cp1252 or gbk")
@@ -82,6 +82,7 @@ def add_flags(parser: ArgumentParser) -> None:
     add("--decimal", choices=CHOICES["decimal"], metavar="MARK", help="a point or a comma")
     add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
     add("--skip-rows", type=int, metavar="N", help="rows above the table, blank ones included")
+    add("--comments", action=BooleanOptionalAction, help="whether rows that start with # are such")
     add("--sheet", help="of a workbook")
     add("--variable", help="of a MATLAB, NumPy, AnnData, 10x, HDF5 or JSON file")
     add("--image-shape", type=_shape, metavar="HxW", help="the picture in each sample, or none")

@@ -93,6 +93,8 @@ def build(plan: Plan) -> Dataset:
 
 def _features(plan: Plan, notes: list[str]) -> tuple[list[str], Floats]:
     options, features = plan.options, plan.having("feature")
+    if plan.parsed.format == "CLS":
+        raise DataError("A CLS file holds only labels. Give it together with its table of genes.")
     if not features:
         reason = f"No column of numbers is left to use as a feature among {listed(plan.table)}. "
         reason += "Check the separator, the header and the roles of the columns."
@@ -119,7 +121,8 @@ def as_written(
     labels_at: int = 0,
 ) -> pd.DataFrame:
     """`table`, with the columns that came from text files read from them again, as text."""
-    parts = [data()] if data else []
+    # A column of vectors is in `table` only as its items.
+    parts = [data().filter(table.columns)] if data else []
     if labels:
         cells = labels()
         parts.append(cells.set_axis(table.columns[labels_at:][: cells.shape[1]], axis=1))

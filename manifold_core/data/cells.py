@@ -11,7 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from manifold_core.arrays import Floats
-from manifold_core.data.offers import offer
+from manifold_core.data import limits
+from manifold_core.data.offers import question
+from manifold_core.errors import DataError
 from manifold_core.wording import quoted
 
 BLANKS = frozenset(
@@ -31,6 +33,11 @@ _LOOSE = re.compile(
     rf"(\s?({UNITS})|-)?\)?"
     r"|[-+]?(?i:inf|infinity)"
 )
+_ITEM = r"[-+]?\.?\d[\d.]*+(?:[eE][-+]?\d+)?"
+# Without brackets, a few numbers in a cell are more likely ticked boxes or a telephone number.
+_VECTOR = re.compile(rf"(\w+\()?[\[({{]+\s*{_ITEM}[,\s]+{_ITEM}|({_ITEM}[,\s]+){{15}}")
+_LONG_VECTOR = 8
+_WRAPPING = r"^(\w+\()?[\[({]+|[\])}][^\]]*$"
 
 
 def is_blank(cell: str) -> bool:
@@ -49,31 +56,45 @@ def grouped(decimal: str) -> str:
 
 
 def find_decimal(cells: Iterable[str], separator: str, notes: list[str]) -> str:
-    """The mark that more numbers need; 1,234 by itself could use either."""
-    votes = {".": 0, ",": 0}
+    """The mark that more numbers need. By themselves, 1,234 and 1,2 settle nothing."""
+    votes: dict[str, list[str]] = {".": [], ",": []}
     unclear: dict[str, str] = {}
     for cell in (cell.strip(" %$€£¥\u00a0") for cell in cells):
-        if abs(votes["."] - votes[","]) > 200:
+        if abs(len(votes["."]) - len(votes[","])) > 200:
             break
         mark = "," if cell.rfind(",") > cell.rfind(".") else "."
         if mark in cell and is_number(cell):
             other = "," if mark == "." else "."
             if cell.count(mark) > 1:
-                votes[other] += 1
-            elif re.match(grouped(other), cell):
+                votes[other].append(cell)
+            elif re.match(grouped(other), cell) or _could_list_choices(cell):
                 unclear[mark] = cell
             else:
-                votes[mark] += 1
-    if any(votes.values()) or not unclear:
-        return max(votes, key=lambda mark: votes[mark])
-    decimal = "," if "." not in unclear and separator != "," else "."
-    if "," in unclear or separator == ";":
-        example = unclear.get(",") or unclear["."]
+                votes[mark].append(cell)
+    points, commas = len(votes["."]), len(votes[","])
+    if commas:
+        decimal = "," if commas > points else "."
+        # A column of points is understood among commas, but not the other way round.
+        example = votes[","][0] if decimal == "." and len(set(votes[","])) > 2 else None
+    elif separator == ";" and _could_list_choices(example := unclear.get(",", "")):
+        decimal = ","  # That is what semicolons are for.
+    elif points:
+        decimal, example = ".", None
+    else:
+        decimal = "," if list(unclear) == [","] and separator != "," else "."
+        example = unclear.get(",") or (unclear.get(".") if separator == ";" else None)
+    if example:
         reason = f"Numbers such as {quoted(example)} are ambiguous. They were read with "
         reason += f"{quoted(decimal)} as the decimal mark."
-        choices = {"use the other mark": {"decimal": "," if decimal == "." else "."}}
-        notes.append(offer("decimal", reason, choices, "warning"))
+        marks = {".": "point", ",": "comma"}
+        readings = {f"read a decimal {marks[m]}": {"decimal": m} for m in (decimal, *marks)}
+        notes.append(question("decimal", reason, readings))
     return decimal
+
+
+def _could_list_choices(cell: str) -> bool:
+    """A form writes the boxes that were ticked in rising order, as in 1,3."""
+    return re.fullmatch("[1-9],[1-9]", cell) is not None and cell[0] < cell[2]
 
 
 def typed(cells: pa.ChunkedArray, decimal: str) -> Any:
@@ -133,6 +154,45 @@ def to_numbers(column: pd.Series, decimal: str) -> tuple[Floats, list[str]]:
     return numbers.to_numpy(), cells.filter(pc.invert(readable)).to_pylist()
 
 
+def as_vectors(column: pd.Series) -> Floats | None:
+    """A column of equally long vectors as a matrix, with NaN for an empty cell; else None.
+
+    The vectors may be lists, or text such as "[0.1, 0.2]" or a long "0.1 0.2 0.3 …".
+    """
+    first = next(iter(column.dropna()[:1]), None)
+    if isinstance(first, str) and _VECTOR.match(first) and " ..." in first and "]" in first:
+        raise DataError(
+            f'The vectors in {quoted(column.name)} were saved with "..." for most of their '
+            "numbers. Save them as lists, or as Parquet."
+        )
+    try:
+        if isinstance(first, list | np.ndarray):
+            lists = pa.array(column, from_pandas=True)
+        elif isinstance(first, str) and _VECTOR.match(first):
+            text = pc.replace_substring(pa.array(column, pa.large_string()), ",", " ")
+            text = pc.utf8_trim_whitespace(pc.replace_substring_regex(text, _WRAPPING, ""))
+            lists = pc.ascii_split_whitespace(text)
+        else:
+            return None
+        numbers = np.asarray(pc.cast(pc.list_flatten(lists), pa.float64()))
+    except (ValueError, TypeError, NotImplementedError):  # The items are not numbers.
+        return None
+    lengths = np.asarray(pc.list_value_length(lists).drop_null())
+    width = int(lengths.max())
+    if lengths.min() < width:
+        # Lists of tags differ in length by nature. One long vector that differs is cut short.
+        if width < _LONG_VECTOR or np.mean(lengths == width) < 0.9:
+            return None
+        raise DataError(
+            f"The vectors in {quoted(column.name)} have from {lengths.min():,} to {width:,} "
+            "numbers. Mend or delete the rows that are cut short."
+        )
+    limits.check_cells((len(column), width))
+    vectors = np.full((len(column), width), np.nan)
+    vectors[column.notna()] = numbers.reshape(column.count(), width)
+    return vectors
+
+
 def _without_blanks(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.if_else(pc.is_in(pc.ascii_lower(cells), _BLANK_SET), None, cells)
 
@@ -152,14 +212,14 @@ def _respelled(cells: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray:
     """Numbers with a point for the decimal mark, and no mark between thousands."""
     if not pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
         cells = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "−", "-")
-    # A column's own numbers outrank the file's: 19.265 beside 2.61 is not nineteen thousand.
-    if _needs(other := "," if decimal == "." else ".", cells) and not _needs(decimal, cells):
-        decimal = other
+    # A column's own points outrank the file's commas: 19.265 beside 2.61 is not 19265.
+    if decimal == "," and _needs(".", cells) and not _needs(",", cells):
+        decimal = "."
     has_groups = pc.match_substring_regex(cells, grouped(decimal))
     if pc.any(has_groups).as_py():
         joined = pc.replace_substring_regex(cells, rf"[^-\d{decimal}]", "")
         cells = pc.if_else(has_groups, joined, cells)
-    return pc.replace_substring(cells, ",", ".")
+    return pc.replace_substring(cells, decimal, ".")
 
 
 def _needs(mark: str, cells: pa.ChunkedArray) -> bool:

@@ -60,7 +60,7 @@ def _parsings(content: bytes, name: str, fitted: Dataset, asked: ReadOptions) ->
     def parsing(**inherited: Any) -> Parsed:
         return parse(content, name, ReadOptions(**inherited | asked.given()))
 
-    kept: dict[str, Any] = {"image_size": before.image_size}
+    kept: dict[str, Any] = {"image_size": before.image_size, "comments": before.comments}
     # Text that is valid UTF-8 is hardly ever anything else.
     if not (before.encoding or "utf").startswith("utf") and not _is_utf8(content):
         kept["encoding"] = before.encoding

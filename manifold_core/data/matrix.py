@@ -13,6 +13,7 @@ from manifold_core.arrays import Floats, Mask, chunks
 from manifold_core.data import limits
 from manifold_core.data.cells import to_numbers
 from manifold_core.data.dataset import Features
+from manifold_core.data.infer.vocabulary import name_pattern
 from manifold_core.data.offers import offer
 from manifold_core.data.options import ReadOptions
 from manifold_core.data.prepare import most_variable
@@ -56,7 +57,7 @@ def without_codes(
     """X with NaN for each of the `codes` for a missing value. `names` are those of its columns."""
     if not codes or not (coded := np.isin(X, codes)).any():
         return X
-    columns = listed(names[at] for at in np.flatnonzero(coded.any(axis=0)))
+    columns = listed(np.compress(coded.any(axis=0), names))
     values = " or ".join(f"{code:g}" for code in codes)
     said = f"Counted {counted(coded.sum(), 'cell')} of {values} in {columns} as blank."
     notes.append(remark("blanks", said))
@@ -147,8 +148,7 @@ def has_mixed_units(X: Floats, names: Sequence[str], named: bool) -> bool:
         return False
     if {name.lower() for name in names} <= {"x", "y", "z"} or len(names) > 500:
         return False
-    stems = {name.rstrip("0123456789") for name in names}
-    if named and len(stems) > 1:
+    if named and len(set(map(name_pattern, names))) > 1:
         return bool(spreads.max() > 1.5 * spreads.min())
     # Columns that are only numbered are of one kind, unless their scales say otherwise.
     low, high = np.percentile(spreads, [10, 90] if len(spreads) > 30 else [0, 100])

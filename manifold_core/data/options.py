@@ -26,13 +26,16 @@ PARSE_OPTIONS = (
     "decimal",
     "header",
     "skip_rows",
+    "comments",
     "sheet",
     "variable",
     "image_size",
 )
 """A change to one of these needs a new `parse`; any other, only a new `decide`."""
 ROLE_OPTIONS = ("features", "include", "ignore", "label", "name_column")
-LABELS_OPTIONS = tuple(f"labels_{name}" for name in PARSE_OPTIONS if name != "image_size")
+LABELS_OPTIONS = tuple(
+    f"labels_{name}" for name in PARSE_OPTIONS if name not in ("comments", "image_size")
+)
 
 
 def shape_from(text: str) -> tuple[int, ...]:
@@ -63,6 +66,8 @@ class ReadOptions:
     header: bool | None = None
     skip_rows: int | None = None
     """Rows above the table, such as a title, blank ones included."""
+    comments: bool | None = None
+    """Whether a row of the table that starts with # is a comment, and no sample."""
     sheet: str | None = None
     variable: str | None = None
     image_size: tuple[int, ...] | None = None

@@ -74,9 +74,6 @@ def decide(
         table = beside(table, joined)
         kinds |= column_kinds(table.iloc[:, len(kinds) :], decimal, range(0), False, {})
     added, last = table.columns[samples.table.shape[1] :].tolist(), table.columns[own.stop - 1]
-    rest = [name for name in added if kinds[name].kind not in ("name", "counter")]
-    if len(rest) == 1 and kinds[rest[0]].numeric and kinds[rest[0]].kind == "other":
-        kinds[rest[0]] = ColumnKind("class", "It is all that the labels file holds.")
 
     if lenient:
         options = options.among({*kinds, *[NAME_PART] * bool(options.name_part)})
@@ -105,8 +102,8 @@ def decide(
         *["name_part"] * (names.dtype == "str" and len(names) > 0),
     )
     if not parsed.picture_shape:
-        applies += ("samples_in", "missing", "blanks", "image_shape", "image_order")
-    applies += ("most_variable",) * bool(options.most_variable)
+        applies += ("samples_in", "blanks", "image_shape", "image_order")
+    applies += tuple(name for name in ("most_variable", "missing") if getattr(options, name))
     applies += ("distances",) * (options.distances is not None)
     notes += role_notes(columns, own, options)
     return Plan(parsed, samples, table, columns, options, applies, notes, verbatim)

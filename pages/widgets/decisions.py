@@ -6,7 +6,7 @@ from manifold_core.data.attempt import Attempt
 from manifold_core.data.dataset import Dataset
 from manifold_core.data.offers import reason
 from manifold_core.data.options import ReadOptions, codes_from
-from pages.widgets import labels, messages, state, upload, uploader
+from pages.widgets import labels, messages, question, state, upload, uploader
 from pages.widgets.reading_option import (
     DECIMAL_WORDS,
     ENCODING_WORDS,
@@ -28,6 +28,7 @@ def problems(attempt: Attempt, in_use: Dataset | None) -> None:
             help="The present reading stays in use until the new one works.",
         )
     if not attempt.problem:
+        question.ask(attempt)
         uploader.offers(attempt.reading.dataset.notes, "page", explained=True)
         return
     meanwhile = f" The other pages still use {in_use.name}." if in_use else ""
@@ -129,6 +130,7 @@ def _parsing(attempt: Attempt) -> None:
         width=90,
         help="Rows above the table, blank ones included.",
     )
+    choice(attempt, "comments", "Rows with #", {True: "Comments", False: "Samples"}, 130)
     shape(attempt, "image_size", "Resize images to", "Height × width, and × 3 for colour.")
 
 

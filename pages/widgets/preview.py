@@ -3,12 +3,12 @@
 import html
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from manifold_core.data.attempt import Attempt
 from manifold_core.data.dataset import Dataset
 from manifold_core.export.tables import original_table
 from manifold_core.ui.figures.thumbnails import data_url
@@ -16,7 +16,11 @@ from manifold_core.wording import counted
 from pages.widgets import messages, state
 from pages.widgets.uploader import has_buttons
 
+if TYPE_CHECKING:
+    from manifold_core.data.attempt import Attempt
+
 ROWS, COLUMNS = 500, 40
+_CORNER_ROWS, _CORNER_COLUMNS = 5, 4
 _PICTURES, _PICTURE_SIDE = 16, 128
 
 
@@ -39,7 +43,7 @@ def of_builtin(dataset: Dataset) -> None:
     _table(table, [*table.columns[count:], *table.columns[:count]], height=480)
 
 
-def of_file(attempt: Attempt, columns: Sequence[str]) -> None:
+def of_file(attempt: "Attempt", columns: Sequence[str]) -> None:
     """`columns` are those to show, if the file got as far as having roles."""
     stage = attempt.plan or attempt.parsed
     dataset = None if attempt.problem else attempt.reading.dataset
@@ -56,6 +60,21 @@ def of_file(attempt: Attempt, columns: Sequence[str]) -> None:
                 "first lines", (attempt.digest, attempt.resolved.encoding), attempt.first_lines
             )
             st.code("\n".join(lines), language=None, line_numbers=True)
+
+
+def corner(dataset: Dataset) -> str:
+    """The size of a data set, and its first samples and features, as HTML."""
+    shown = pd.DataFrame(
+        dataset.X[:_CORNER_ROWS, :_CORNER_COLUMNS],
+        dataset.sample_names[:_CORNER_ROWS],
+        dataset.feature_names[:_CORNER_COLUMNS],
+    )
+    if dataset.labels is not None:
+        shown = shown.iloc[:, :-1].assign(
+            **{str(dataset.label_name): dataset.labels[:_CORNER_ROWS]}
+        )
+    table = shown.to_html(border=0, classes="lab-corner", float_format="{:.5g}".format)
+    return f"<strong>{html.escape(_summary(dataset))}</strong>{table}"
 
 
 def _summary(dataset: Dataset) -> str:

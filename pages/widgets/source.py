@@ -12,7 +12,17 @@ from manifold_core.export.script import Origin
 from manifold_core.pipeline import CACHE, Prepared, prepare
 from manifold_core.ui.link import UPLOAD
 from manifold_core.ui.server import limits as server_limits
-from pages.widgets import file_choices, groups, held, messages, scaling, state, upload, uploader
+from pages.widgets import (
+    file_choices,
+    groups,
+    held,
+    messages,
+    question,
+    scaling,
+    state,
+    upload,
+    uploader,
+)
 
 _SIZES = (100, 200, 300, 500, 800, 1000, 1500, 2000, 3000, 5000, 10_000, 20_000, 50_000, 100_000)
 _MAX_LISTED_FEATURES = 200
@@ -21,6 +31,7 @@ _MAX_LISTED_FEATURES = 200
 def sidebar(on_data_page: bool = False, stand_in: str | None = None) -> Prepared:
     """Draw the data controls. Raises a LabError, which the frame shows, if there are no data.
 
+    Where the reading of a file is in doubt, the page ends in that question.
     `stand_in` is a built-in set to show on this page only, with scaling of its own.
     """
     before = upload.shown() if "stand-in" in st.session_state else None
@@ -49,6 +60,9 @@ def sidebar(on_data_page: bool = False, stand_in: str | None = None) -> Prepared
                 st.caption(f"In force: {', '.join(in_force)}.")
             if _generated() and state.get("n") > _size():
                 st.caption(f"This set stops at {_size():,} points here.")
+    own = upload.current()
+    if not on_data_page and own and own.digest == upload.shown() and question.ask(own):
+        raise messages.AwaitingChoice
     with messages.working():
         return state.remembered("prepared", (dataset, steps), lambda: prepare(dataset, steps))
 

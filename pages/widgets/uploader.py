@@ -29,13 +29,13 @@ def button_label(action: str) -> str:
 
 
 def offers(notes: Iterable[str], place: str, explained: bool = False) -> None:
-    """A button for each other reading that the notes offer."""
+    """A button for each other reading that the notes offer. A question has its own."""
 
     def take(changes: Changes) -> None:
         file = st.session_state["last refused"] if place == "refused" else upload.editing()
         upload.revise(file.changed(**changes))
 
-    for at, note in enumerate(filter(has_buttons, notes)):
+    for at, note in enumerate(note for note in filter(has_buttons, notes) if not note.assumed):
         with st.container(horizontal=place == "page", vertical_alignment="center", gap="xsmall"):
             if explained:
                 messages.notes([], [note])
@@ -81,5 +81,4 @@ def sidebar(on_data_page: bool = False) -> None:
         st.page_link(DATA_PAGE, label="Mend the file's reading", icon=":material/build:")
     elif (own := upload.current()) and own.digest == upload.shown():
         notes = [note for note in own.reading.dataset.notes if isinstance(note, Offer)]
-        pressing = (n for n in notes if n.level == "warning" or n.kind in ("name part", "picture"))
-        offers(pressing, "sidebar", explained=True)
+        offers((n for n in notes if n.kind in ("name part", "picture")), "sidebar", explained=True)

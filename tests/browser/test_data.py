@@ -231,3 +231,25 @@ def test_linear_axes_show_as_images_or_features(visit, scheme):
     assert visitor.page.locator(".lab-weights th").first.inner_text() == "z"
     assert EVIL in visitor.upload("mine.csv", csv()).page.locator(".lab-weights").inner_text()
     assert visitor.choose("Method", "LLE").page.locator(".lab-weights").count() == 0
+
+
+def test_a_reading_in_doubt_is_asked_before_anything_is_drawn(visit):
+    variables = np.random.default_rng(0).normal(1, 0.1, (12, 90)) * np.logspace(-1, 4, 12)[:, None]
+    visitor = visit("/?n=300").upload("<b>plant.dat", csv(pd.DataFrame(variables), header=False))
+    asked = visitor.page.locator(".st-key-question").inner_text()
+    assert "How should <b>plant.dat be read?" in asked and "points in" not in visitor.text()
+    assert "12 samples × 90 features" in asked and "90 samples × 12 features" in asked
+    assert len(visitor.click("Take the columns as samples").coordinates("embedding")[0]) == 90
+    assert "How should" not in visitor.go("Data").text()
+
+
+def test_an_axis_that_is_a_code_is_named_and_mended_by_its_buttons(visit):
+    frame = FRAME.drop(columns="class").dropna()
+    frame[EVIL] = frame[EVIL].mask(frame.index % 4 > 0, -200)
+    visitor = visit("/?n=300&method=lpp").upload("air.csv", csv(frame))
+    warnings = visitor.page.locator(".st-key-warnings")
+    expect(warnings).to_contain_text(f'Axis 1 shows only the column "{EVIL}"', timeout=90_000)
+    assert "give ignore" not in warnings.inner_text()
+    assert "looks like a code" not in visitor.click("Treat -200 as blank").text()
+    assert "59 blanks filled" in heading(visitor.go("Data"))
+    assert not [url for url in visitor.requests if "evil" in url]

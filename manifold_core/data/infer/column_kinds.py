@@ -1,5 +1,6 @@
 """What each column looks like, from its name and its values."""
 
+import re
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -8,6 +9,7 @@ import pandas as pd
 
 from manifold_core.arrays import Floats
 from manifold_core.data.cells import TRUTH, is_number, to_numbers
+from manifold_core.data.infer.blocks import SMALLEST_BLOCK, block_among, restarts_of
 from manifold_core.data.infer.vocabulary import (
     DESIGN_NAMES,
     ID_NAMES,
@@ -17,15 +19,19 @@ from manifold_core.data.infer.vocabulary import (
     words_of,
 )
 from manifold_core.data.parsed import Declared
+from manifold_core.wording import quoted
 
 WIDE = 200
 """In a table with more columns, only the first and last few are judged by their values."""
+# With fewer other measurements, even steps are more likely the coordinates of a curve or a grid.
+_FEWEST_BESIDE_A_CLOCK = 3
+_TICKED = re.compile(r"\d+([,;] ?\d+)+")
 
 
 class ColumnKind(NamedTuple):
     """What a column looks like, before the user has a say."""
 
-    kind: Literal["measure", "label", "class", "name", "counter", "other"]
+    kind: Literal["measure", "label", "class", "name", "counter", "quantity", "other"]
     reason: str
     numeric: bool = True
 
@@ -47,9 +53,8 @@ def column_kinds(
     examined: dict[str, Floats] = {}
     for at, (name, dtype) in enumerate(zip(table.columns.tolist(), table.dtypes, strict=True)):
         inner = len(own) > WIDE and 5 <= at < own.stop - 5 and dtype.kind in "iuf"
-        if at in own and (
-            measured or (inner and name not in declared and class_rank(name) is None)
-        ):
+        plain = inner and name not in declared and class_rank(name) is None
+        if at in own and (measured or plain or declared.get(name) == "vector"):
             kinds[name] = MEASURE
             continue
         column = table[name]
@@ -66,11 +71,49 @@ def column_kinds(
             kinds[name] = MEASURE
         elif (kind := _of_numbers(name, _finite(values), at, len(table))) != MEASURE:
             kinds[name] = kind
-        elif at in own:
+        elif at in own and declared.get(name) != "about":
             kinds[name], examined[name] = MEASURE, values
         else:
             kinds[name] = _of_annotation(name, _finite(values))
+    if measured:
+        return kinds
+    kinds |= _clocks(kinds, examined)
+    kinds |= _beside_the_block(table, decimal, kinds, declared)
+    examined = {name: values for name, values in examined.items() if kinds[name] == MEASURE}
     return kinds | _numbered_classes(table, examined, kinds)
+
+
+def _clocks(kinds: dict[str, ColumnKind], examined: dict[str, Floats]) -> dict[str, ColumnKind]:
+    """A clock stands before the measurements, or after the column that numbers its runs."""
+    measures = [name for name in kinds if kinds[name] == MEASURE]
+    leading = [name for name in measures[:2] if name in examined]
+    for at, name in enumerate(leading):
+        restarts = restarts_of(examined[name])
+        if restarts is None or len(measures) - at - 1 < _FEWEST_BESIDE_A_CLOCK:
+            continue
+        clock = {name: ColumnKind("other", "It goes up in even steps, as a clock or counter does.")}
+        if name == measures[0]:
+            return clock
+        if restarts.any() and np.array_equal(np.diff(examined[leading[0]]) != 0, restarts):
+            runs = ColumnKind("class", f"It changes just where {quoted(name)} starts again.")
+            return {leading[0]: runs} | clock
+    return {}
+
+
+def _beside_the_block(
+    table: pd.DataFrame, decimal: str, kinds: dict[str, ColumnKind], declared: dict[str, Declared]
+) -> dict[str, ColumnKind]:
+    """Where a block of like columns is the measurement, the other numbers describe the samples."""
+    measures = [name for name in kinds if kinds[name] == MEASURE]
+    vectors = [name for name in measures if declared.get(name) == "vector"]
+    block = vectors if len(vectors) >= SMALLEST_BLOCK else block_among(table, measures)
+    reason = f"It stands beside a block of {len(block):,} like columns."
+    found = {}
+    for name in set(measures).difference(block, declared):
+        values = mostly_numbers(table[name], decimal)
+        kind = _of_annotation(name, _finite(values)).kind if values is not None else "other"
+        found[name] = ColumnKind(kind, reason)
+    return found
 
 
 def mostly_numbers(column: pd.Series, decimal: str, first: bool = False) -> Floats | None:
@@ -87,6 +130,8 @@ def mostly_numbers(column: pd.Series, decimal: str, first: bool = False) -> Floa
         return None
     values, strays = to_numbers(column, decimal)
     count = np.isfinite(values).sum()
+    if len(strays) > 1 and all(map(_TICKED.fullmatch, strays)) and is_whole(_finite(values)):
+        return None
     repeated_mark = len(set(strays)) <= 2 and (len(strays) < count or len(np.unique(values)) > 5)
     return values if count > 1 and (len(strays) <= max(1, count / 4) or repeated_mark) else None
 
@@ -153,7 +198,7 @@ def _of_annotation(name: str, values: Floats) -> ColumnKind:
         return ColumnKind("class", "It is named like a class.")
     if is_whole(values) and 1 < len(np.unique(values)) <= len(values) / 2:
         return ColumnKind("class", "It holds one whole number for each sample.")
-    return ColumnKind("other", "It describes the samples, and is not part of the matrix.")
+    return ColumnKind("quantity", "It describes the samples, and is not part of the matrix.")
 
 
 def _finite(values: Floats) -> Floats:
@@ -196,7 +241,7 @@ def _numbered_classes(
         if name.startswith("Column ") and _sorts_the_rows(table[name], examined):
             return {name: ColumnKind("class", "It has no name, and its numbers set groups apart.")}
     # In a wide table of counts, as of species, a few small numbers are nothing special.
-    counts = len(levels) > 20 and all(map(is_whole, levels.values()))
+    counts = len(kinds) > 20 and all(map(is_whole, levels.values()))
     return {} if counts else dict.fromkeys(ends[:1], MAYBE_CLASS)
 
 

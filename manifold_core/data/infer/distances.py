@@ -5,16 +5,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from manifold_core.arrays import Floats
 from manifold_core.data.infer.samples import Samples
 from manifold_core.data.matrix import numeric_matrix, text_of
-from manifold_core.data.offers import offer
+from manifold_core.data.offers import offer, question
 from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import beside
 from manifold_core.errors import DataError
 
 
 def as_distances(samples: Samples, options: ReadOptions, notes: list[str]) -> Samples | None:
-    """Half a table is mirrored. Zeros off the diagonal must be rare, unlike in a graph's table."""
+    """The samples with their distances as features, or None. Half a table is mirrored."""
     table, count = samples.table, len(samples.table)
     if options.distances is not False and count > 2 and 0 <= len(samples.own) - count < 10:
         names = _square_part(table.iloc[:, samples.own])
@@ -23,13 +24,7 @@ def as_distances(samples: Samples, options: ReadOptions, notes: list[str]) -> Sa
         np.fill_diagonal(D, np.nan_to_num(D.diagonal()))
         rounding = 1e-6 * D.max()
         valid = D.min() >= -rounding and max(D.diagonal().max(), abs(D - D.T).max()) <= rounding
-        if valid and (options.distances or np.sum(D > 0) >= 0.9 * count * (count - 1)):
-            if not options.distances:
-                reason = "The table is symmetric with a zero diagonal, so it is taken as the "
-                reason += f"distances among {count:,} samples."
-                notes.append(
-                    offer("distances", reason, {"take it as features": {"distances": False}})
-                )
+        if valid and (options.distances or _taken_as_distances(D, notes)):
             D = np.maximum(D + D.T, 0) / 2
             np.fill_diagonal(D, 0)
             about = table.drop(columns=names)
@@ -45,6 +40,21 @@ def as_distances(samples: Samples, options: ReadOptions, notes: list[str]) -> Sa
             "and no negative or missing value."
         )
     return None
+
+
+def _taken_as_distances(D: Floats, notes: list[str]) -> bool:
+    """A graph's table is symmetric too, but has many zeros, and between rows that differ."""
+    reason = "The table is symmetric with a zero diagonal"
+    features = {"take it as features": {"distances": False}}
+    zeros = D <= 0
+    if zeros.sum() - len(D) <= 0.1 * len(D) * (len(D) - 1) or np.allclose(D, D[zeros.argmax(1)]):
+        reason += f", so it is taken as the distances among {len(D):,} samples."
+        notes.append(offer("distances", reason, features))
+        return True
+    reason += ", as distances are. It has many zeros, so it is taken as features."
+    readings = features | {"take it as distances": {"distances": True}}
+    notes.append(question("distances", reason, readings))
+    return False
 
 
 def _square_part(table: pd.DataFrame) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from manifold_core.data import limits
 from manifold_core.data.cells import is_number
+from manifold_core.data.infer.blocks import like_named, restarts_of, sampled_numbers
 from manifold_core.data.infer.pictures import find_pictures
 from manifold_core.data.matrix import spread_ratio, text_of
 from manifold_core.data.parsed import Parsed
@@ -19,6 +21,7 @@ _FEATURE_HEADER = re.compile(
     r"(?i)#?(ensembl|entrez|hgnc|hugo)?[ _.]?(gene|probe|probeset|transcript|protein|feature"
     r"|metabolite|otu|asv|mirna|peak|variable)s?[ _.]?(id|name|symbol)?s?|id_ref|hugo_symbol"
 )
+_SPECTRAL_AXIS = re.compile(r"(?i)(wave ?(length|number)|raman ?shift|m/z|ppm)s?\b.*")
 _GENE_ID = re.compile(
     r"ENS[A-Z]*[GTP]\d{6}|\w+_at$|ILMN_\d|[NX][MR]_\d|FBgn\d|WBGene|AT[1-5]G\d|cg\d{8}"
     r"|Y[A-P][LR]\d{3}[WC]|hsa-|(?i:gene|probe|otu|transcript)[ _.-]?\d"
@@ -33,7 +36,11 @@ _SAMPLE_NAME = re.compile(
     r"|.*[ACGT]{12}|.*\.(bam|cel)$"
 )
 _STATISTIC = re.compile(r"(?i)(adj.)?p.?(val|adj)|fdr|log2?.?(fc|fold)")
-ABOUT_GENES = {"start", "end", "length", "chr", "chromosome", "strand", "entrez_gene_id"}
+_ABOUT_GENES = {"start", "end", "length", "chr", "chromosome", "strand", "entrez_gene_id"}
+# Values that differ by this factor are on different scales.
+_OTHER_SCALE = 10
+# The answers to a questionnaire agree as replicates do, but have no more values than this.
+_MOST_RATINGS = 11
 
 
 class Evidence(NamedTuple):
@@ -49,9 +56,12 @@ def _mostly(pattern: re.Pattern[str], names: list[str]) -> bool:
 
 
 def names_column(table: pd.DataFrame, named: bool) -> str | None:
-    """The column that names the rows: one of gene identifiers, or else perhaps the first."""
+    """The column that names the rows: of genes or wavelengths, or else perhaps the first."""
     for name in table.select_dtypes(exclude="number").columns[:5]:
-        if _mostly(_GENE_ID, text_of(table[name][:50]).tolist()):
+        if _mostly(_GENE_ID, text_of(table[name][:: 1 + len(table) // 50]).tolist()):
+            return name
+    for name in filter(_SPECTRAL_AXIS.fullmatch, table.columns[:2]):
+        if table[name].dtype.kind in "iuf" and table[name].is_unique:
             return name
     first = table.iloc[:, 0]
     title = str(first.name)
@@ -64,6 +74,27 @@ def names_column(table: pd.DataFrame, named: bool) -> str | None:
     return title if first.dtype.kind in "iu" and (counts or (named and titled)) else None
 
 
+def sample_columns(table: pd.DataFrame, names: list[str]) -> list[str]:
+    """Those of the columns `names` that could be samples, and do not describe the rows.
+
+    Beside like-named columns, one with another name is a sample unless it counts the rows or
+    lies on another scale, as the molecular weight does beside intensities.
+    """
+    names = [name for name in names if name.lower() not in _ABOUT_GENES]
+    alike = [name for family in like_named(names) for name in family]
+    if not 0 < len(names) - len(alike) < len(alike):
+        return names
+    sizes = sampled_numbers(table, names).abs().mean()
+    low, high = sizes.reindex(alike).agg(["min", "max"])
+    unlike = {
+        name
+        for name in sizes.index.difference(alike)
+        if not low / _OTHER_SCALE <= sizes[name] <= high * _OTHER_SCALE
+        or restarts_of(table[name].to_numpy(float)) is not None
+    }
+    return [name for name in names if name not in unlike]
+
+
 def _fits(labels: pd.DataFrame | None, count: int) -> bool:
     return labels is not None and len(labels) - count in (0, 1)
 
@@ -74,7 +105,7 @@ def table_evidence(parsed: Parsed, labels: pd.DataFrame | None) -> Evidence:
     title = names_column(table, parsed.named)
     rows = text_of(table[title]).tolist() if title else []
     numeric = table.select_dtypes("number").columns.tolist()
-    columns = [name for name in numeric if name != title and name.lower() not in ABOUT_GENES]
+    columns = sample_columns(table, [name for name in numeric if name != title])
     if len(columns) < 2 or _fits(labels, len(table)):
         return Evidence()
     if labels is not None:
@@ -83,7 +114,7 @@ def table_evidence(parsed: Parsed, labels: pd.DataFrame | None) -> Evidence:
         if by_name or (len(columns) > 5 and _fits(labels, len(columns)) and not known & set(rows)):
             return Evidence("the labels file has a row for each column", True)
     if len(columns) == table.shape[1] and not parsed.named and table.size < limits.LARGE_CELLS:
-        return _picture_evidence(table.to_numpy(np.float64)) or Evidence()
+        return _matrix_evidence(table.to_numpy(np.float64)) or Evidence()
     about_samples = _mostly(_SAMPLE_NAME, rows) or _mostly(_GENE_ID, columns)
     if not parsed.named or about_samples:
         return Evidence()
@@ -93,25 +124,26 @@ def table_evidence(parsed: Parsed, labels: pd.DataFrame | None) -> Evidence:
     some = rows[:: 1 + len(rows) // 5000]
     symbols = sum(_GENE_SYMBOL.match(name) is not None for name in some) >= max(3, len(some) / 200)
     replicates = _in_replicates(columns) and len(table) >= max(200, 5 * len(columns))
-    many = len(columns) >= 20 and len(table) >= 1000
+    titled = _FEATURE_HEADER.fullmatch(title or "") or _SPECTRAL_AXIS.fullmatch(title or "")
     named = {
         "the rows are named like genes": symbols or _mostly(_GENE_ID, rows),
         f"the columns have names such as {quoted(columns[-1])}": _mostly(_SAMPLE_NAME, columns),
-        f"the rows' names are in {quoted(title)}": _FEATURE_HEADER.fullmatch(title or ""),
-        "the columns are named like groups of replicates": replicates and many,
+        f"the rows' names are in {quoted(title)}": titled,
     }
     signs = [sign for sign, found in named.items() if found]
     if not (signs or replicates or (len(table) >= 1000 and len(columns) >= 6)):
         return Evidence()
     values = table[columns].iloc[:: max(1, len(table) // 2000)].to_numpy(float, na_value=np.nan)
     ratio = spread_ratio(values)
-    if ratio <= 10 and _agreement(values) >= 0.3:
+    if ratio <= _OTHER_SCALE and _agree(values):
         signs.append("the values rise and fall together, on one scale")
+        if replicates and len(columns) >= 20 and len(table) >= 1000:
+            signs.append("the columns are named like groups of replicates")
     # A table about genes, with statistics or a class for each, has genes as its samples.
     after = table.iloc[:, table.columns.get_loc(columns[0]) :].select_dtypes(exclude="number")
     classed = after.shape[1] == 1 and after.iloc[:, 0].nunique() <= 20
     classed &= not _mostly(_SAMPLE_NAME, columns)
-    about_genes = classed or any(map(_STATISTIC.match, columns)) or ratio > 100
+    about_genes = classed or any(map(_STATISTIC.match, numeric)) or ratio > 100
     return Evidence(" and ".join(signs[:2]), len(signs) > 1 and not about_genes)
 
 
@@ -122,24 +154,47 @@ def _in_replicates(names: list[str]) -> bool:
     return len(groups) > 1 and sum(groups) >= 0.7 * len(names)
 
 
-def _agreement(values: NDArray[Any]) -> float:
-    """The median rank correlation of columns: high where each row has a level of its own."""
-    ranks = pd.DataFrame(values[:, :: max(1, values.shape[1] // 30)]).rank()
-    correlations = ranks.corr().to_numpy()[np.triu_indices(ranks.shape[1], 1)]
-    return float(np.median(np.nan_to_num(correlations)))
+def _agree(values: NDArray[Any]) -> bool:
+    """Whether the columns correlate in rank, as they do where each row has a level of its own."""
+    some = values[:, :: max(1, values.shape[1] // 30)]
+    correlations = pd.DataFrame(some).rank().corr().to_numpy()[np.triu_indices(some.shape[1], 1)]
+    ratings = len(np.unique(some[np.isfinite(some)])) <= min(_MOST_RATINGS, some.size / 10)
+    return bool(np.median(np.nan_to_num(correlations)) >= 0.3) and not ratings
 
 
-def _picture_evidence(array: NDArray[Any]) -> Evidence | None:
+def _matrix_evidence(array: NDArray[Any]) -> Evidence | None:
+    """What the values say where there are no names."""
     if find_pictures(array):
         return Evidence()
     # A few columns that look like pictures are more likely the coordinates of a grid.
-    in_columns = array.shape[1] >= 16 and find_pictures(array.T)
-    return Evidence("each column forms a picture", True) if in_columns else None
+    if array.shape[1] >= 16 and find_pictures(array.T):
+        return Evidence("each column forms a picture", True)
+    some = array[:: 1 + len(array) // 500, :: 1 + array.shape[1] // 500].astype(np.float64)
+    if min(some.shape) > 2 and _scales(some.T) > _OTHER_SCALE * _scales(some):
+        return Evidence("each row has a scale of its own, as a variable does")
+    return None
+
+
+def _scales(values: NDArray[Any]) -> float:
+    """How many times as large the large columns are as the small ones."""
+    sizes = np.abs(np.nan_to_num(values, posinf=0, neginf=0)).mean(axis=0)
+    low, high = np.percentile(sizes[sizes > 0], [10, 90]) if sizes.any() else (1, 1)
+    return float(high / low)
+
+
+def _factors_of(count: int, variables: dict[str, NDArray[Any]]) -> tuple[str, ...]:
+    """Two of a file's single numbers, such as nRow and nCol, whose product is `count`."""
+    single = {n: v.item() for n, v in variables.items() if v.size == 1 and v.dtype.kind in "iuf"}
+    pairs = combinations([name for name in single if 1 < single[name] < count][:20], 2)
+    return next((pair for pair in pairs if single[pair[0]] * single[pair[1]] == count), ())
 
 
 def array_evidence(
-    array: NDArray[Any], vectors: dict[str, Any], labels: pd.DataFrame | None, matlab: bool
+    parsed: Parsed, vectors: dict[str, Any], labels: pd.DataFrame | None
 ) -> Evidence:
+    """`vectors` are those of the file's other variables that have one axis."""
+    array, matlab = parsed.array, parsed.format == "MATLAB"
+    assert array is not None
     first, last = array.shape[0], array.shape[-1]
     # Repeated values make a vector one of classes; names could be those of features.
     classes = {len(v): name for name, v in vectors.items() if len(pd.unique(v)) <= len(v) / 2}
@@ -154,7 +209,10 @@ def array_evidence(
         square_last = len(sides) == 3 and sides[0] != sides[1] == sides[2]
         counts = (square_first or (matlab and not square_last)) and array.shape[3:] != (3,)
         return Evidence("the last axis counts the pictures" * counts, counts)
-    if evidence := _picture_evidence(array):
+    # A scene's pixels and a picture's are counted alike, so the sizes only raise the doubt.
+    if lengths := _factors_of(last, parsed.others):
+        return Evidence(f"{' × '.join(map(quoted, lengths))} counts a pixel for each column")
+    if evidence := _matrix_evidence(array):
         return evidence
     doubtful = (first <= 3 and last >= 10 * first) or (matlab and last > first)
     return Evidence(f"it has only {counted(first, 'row')} for {last:,} columns" * doubtful)

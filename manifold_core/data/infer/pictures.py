@@ -1,7 +1,6 @@
 """Recognising rows of pixels, and the shape and order that make them upright pictures."""
 
 import math
-import re
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from manifold_core.arrays import Integers
 from manifold_core.data.dataset import Features
+from manifold_core.data.infer.vocabulary import name_pattern
 from manifold_core.data.offers import offer
 from manifold_core.data.options import ReadOptions
 from manifold_core.errors import SettingError
@@ -51,7 +51,7 @@ def settle_picture(
         )
     known = known if known and math.prod(known.shape) == X.shape[1] else None
     # Pixels are numbered. Columns with names of their own are not searched for a picture.
-    if not (known or shape) and len({re.sub(r"\d+", "", name) for name in data.names[:200]}) > 4:
+    if not (known or shape) and len(set(map(name_pattern, data.names[:200]))) > 4:
         return None
     found = [known] if known else find_pictures(X, matlab)
     if shape:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from manifold_core.data.infer.column_kinds import MAYBE_CLASS, ColumnKind
 from manifold_core.data.infer.vocabulary import CLASS_WORDS, class_rank
-from manifold_core.data.offers import offer
+from manifold_core.data.offers import Changes, offer, question
 from manifold_core.data.options import ReadOptions, Role
 from manifold_core.errors import SettingError
 from manifold_core.notes import remark
@@ -46,8 +46,12 @@ def assign_roles(
 
     label, named_by = options.label, name_column(kinds, options)
     if label is None:
-        free = [n for n in kinds if kinds[n].kind in ("label", "class") and n not in chosen]
-        label = max(free, key=rank, default="")
+        candidates = [name for name in kinds if kinds[name].kind in ("label", "class")]
+        # A quantity is the label only where nothing else describes the samples.
+        for names in (added, list(kinds)):
+            about = [name for name in names if kinds[name].kind in ("label", "class", "quantity")]
+            candidates += about if len(about) == 1 else []
+        label = max((name for name in candidates if name not in chosen), key=rank, default="")
 
     columns = []
     for name, (kind, reason, numeric) in kinds.items():
@@ -81,7 +85,11 @@ def role_notes(columns: list[Column], own: range, options: ReadOptions) -> list[
         name, reason = column.name, column.reason
         if reason == MAYBE_CLASS.reason and unlabelled:
             text = f"{quoted(name)} is used as a feature. {reason}"
-            notes.append(offer("roles", text, {"make it the label": {"label": name}}, "warning"))
+            readings: dict[str, Changes] = {
+                "keep it as a feature": {"include": (*options.include, name)},
+                "make it the label": {"label": name},
+            }
+            notes.append(question("roles", text, readings))
         elif column.role == "feature" or reason == _CHOSEN:
             continue
         elif column.role == "label" or (column.role == "name" and column.numeric):

@@ -19,15 +19,16 @@ from manifold_core.data.infer.column_kinds import is_whole, mostly_numbers
 from manifold_core.data.infer.labels_file import LabelsFile
 from manifold_core.data.infer.pictures import Picture
 from manifold_core.data.matrix import dense_features, numeric_matrix, text_of
-from manifold_core.data.offers import offer
+from manifold_core.data.offers import offer, question
 from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import Declared, Parsed, beside, distinct_names, numbered
 from manifold_core.data.readers.frames import plain_column
 from manifold_core.errors import DataError, SettingError
 from manifold_core.notes import remark
-from manifold_core.wording import counted, listed
+from manifold_core.wording import counted, listed, quoted
 
 _ACTIONS = {way: f"take the {way} as samples" for way in ("rows", "columns", "pixels")}
+_BARE_MARKET = "10x Genomics has them in columns, and is best given with its barcodes and features"
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,9 @@ def find_samples(
     if way == "pixels" and not cube:
         raise SettingError("Only an array of height × width × bands has pixels as samples.")
     if parsed.matrix:
-        return _from_matrix(parsed, parsed.matrix, way or "rows", options, notes)
+        doubt = _BARE_MARKET if parsed.format == "Matrix Market" else ""
+        way = way or _way(orientation.Evidence(doubt), False, notes)
+        return _from_matrix(parsed, parsed.matrix, way, options, notes)
     cells = labels.cells if labels else None
     if array is None:
         way = way or _way(orientation.table_evidence(parsed, cells), False, notes)
@@ -70,7 +73,7 @@ def find_samples(
     if cube and (way == "pixels" or (not way and any(map(_is_map, maps.values())))):
         return _pixels(array, maps, notes)
     vectors = {n: v for n, other in parsed.others.items() if (v := _vector(other)) is not None}
-    evidence = partial(orientation.array_evidence, array, vectors, cells, parsed.format == "MATLAB")
+    evidence = partial(orientation.array_evidence, parsed, vectors, cells)
     way = way or _way(evidence(), cube and not vectors and not labels, notes)
     return _from_array(array if way == "rows" else np.moveaxis(array, -1, 0), way, vectors)
 
@@ -80,12 +83,12 @@ def _way(evidence: orientation.Evidence, cube: bool, notes: list[str]) -> str:
     reason = f"The samples are taken to be in {way}"
     if evidence.reason:
         reason += f", {'because' if evidence.strong else 'although'} {evidence.reason}"
-    if evidence.reason or cube:
-        choices = {_ACTIONS[one]: {"samples_in": one} for one in [other, "pixels"][: 1 + cube]}
-        doubtful = evidence.reason and (cube or not evidence.strong)
-        notes.append(
-            offer("orientation", f"{reason}.", choices, "warning" if doubtful else "remark")
-        )
+    choices = {_ACTIONS[one]: {"samples_in": one} for one in [other, "pixels"][: 1 + cube]}
+    if evidence.reason and (cube or not evidence.strong):
+        readings = {_ACTIONS[way]: {"samples_in": way}} | choices
+        notes.append(question("orientation", f"{reason}.", readings))
+    elif evidence.reason or cube:
+        notes.append(offer("orientation", f"{reason}.", choices))
     return way
 
 
@@ -134,6 +137,11 @@ def _pixels(cube: NDArray[Any], maps: dict[str, Any], notes: list[str]) -> Sampl
     height, width, bands = cube.shape
     rows, columns = np.indices((height, width)).reshape(2, -1) + 1
     about = {name: plain_column(values.ravel()) for name, values in maps.items()}
+    for name in maps:
+        # A map of 0 and 1 alone marks a target against its background.
+        if _is_map(maps[name]) and maps[name].min() == 0 and len(pd.unique(about[name])) > 2:
+            about[name] = pd.Series(about[name], dtype="Int64").replace(0, None).array
+            notes.append(remark("labels", f"In the map {quoted(name)}, 0 means no class."))
     declared: dict[str, Declared] = {"Image row": "other", "Image column": "other"}
     about |= dict(zip(declared, (rows, columns), strict=True))
     text = f"Each pixel of the {height} × {width} image is a sample of {counted(bands, 'band')}."
@@ -178,12 +186,10 @@ def _transposed(parsed: Parsed, notes: list[str]) -> Samples:
     text = table.select_dtypes(exclude="number")
     unfit = {name for name in text if not stated and mostly_numbers(text[name], decimal) is None}
     unfit |= {name for name, kind in parsed.declared.items() if kind != "measure"}
-    others = [
-        n for n in table if n != title and (n in unfit or n.lower() in orientation.ABOUT_GENES)
-    ]
-    if others:
+    fit = [name for name in table.columns.tolist() if name != title and name not in unfit]
+    samples = fit if stated else orientation.sample_columns(table, fit)
+    if others := table.columns.difference([title, *samples], sort=False).tolist():
         notes.append(remark("skipped", f"Left out {listed(others)}, which cannot be samples."))
-    samples = table.columns.difference([title, *others], sort=False).tolist()
     values = numeric_matrix(table, samples, decimal, notes).T
 
     places = table.columns.get_indexer(samples)

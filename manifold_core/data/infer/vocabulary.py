@@ -13,11 +13,17 @@ ID_NAMES = {"row", "rownames", "name", "sample", "subject", "patient", "obs", "u
 DESIGN_NAMES = {"batch", "replicate", "rep", "fold", "split", "month", "day", "date", "timestamp"}
 DESIGN_NAMES |= {"year", "zip", "zipcode", "postcode", "zip code", "postal code"}
 YEAR_WORDS = {"year", "yr", "jahr", "年份"}
+_NUMBER = re.compile(r"\d+([.,]\d+)?([eE][-+]\d+)?( \(\d+\)$)?")
 
 
 def words_of(name: str) -> list[str]:
     """bulk_labels and MouseID are two words each."""
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()) or [""]
+
+
+def name_pattern(name: str) -> str:
+    """The name with each number as 0, so that wl12 and wl400.5 are alike."""
+    return _NUMBER.sub("0", name)
 
 
 def class_rank(name: str) -> int | None:

@@ -8,21 +8,29 @@ from itertools import islice
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from manifold_core.data import limits
 from manifold_core.data.cells import find_decimal, is_number
+from manifold_core.data.offers import question
 from manifold_core.data.options import SEPARATORS, ReadOptions
 from manifold_core.data.parsed import Parsed
 from manifold_core.data.readers import gene_tables
 from manifold_core.data.readers.grid import parse_grid
-from manifold_core.data.readers.layout import HEAD_ROWS, find_layout, usual_width
+from manifold_core.data.readers.layout import HEAD_ROWS, Layout, Rows, find_layout, usual_width
 from manifold_core.data.readers.orange import orange_layout
 from manifold_core.data.readers.records import read_body, records, with_plain_quotes
 from manifold_core.data.readers.text import as_utf8
 from manifold_core.errors import DataError
 from manifold_core.notes import remark
+from manifold_core.wording import counted, listed
 
 HEAD_BYTES = 300_000
+# NumPy prints a vector over many lines, which would pass for rows of the table.
+_WRAPPED_VECTOR = re.compile(rb'"(\w+\()?\[[-+\d.e ,]++\n [-+\d.e\s,]*+\][^"]{0,99}"')
+_MARK = re.compile(r"(#+!?|%+|//) *")
+_KEYWORD = re.compile(r"FIELDS|\w+:")
+_EXCEL_ERROR = r"^#[A-Z/0]+[!?]$|^#N/?[AV]$|^###+$"
 
 
 def read(content: bytes, options: ReadOptions, verbatim: bool = False) -> Parsed:
@@ -30,6 +38,7 @@ def read(content: bytes, options: ReadOptions, verbatim: bool = False) -> Parsed
     data = data.rstrip(b"\x1a\0")
     if b"\r" in data:
         data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    data = _WRAPPED_VECTOR.sub(lambda cell: cell[0].replace(b"\n", b""), data)
     notes: list[str] = []
     if not encoding.startswith("utf"):
         text = f"Read the text as {encoding}. If names look garbled, choose another encoding."
@@ -46,7 +55,7 @@ def read(content: bytes, options: ReadOptions, verbatim: bool = False) -> Parsed
         for row, line in records(iter(_head_lines(data, skipped)), separator):
             head.append([cell.strip() for cell in row])
             ends.append(line)
-        layout = orange_layout(head, options) or find_layout(head, options)
+        layout = orange_layout(head, options) or _layout_below_comments(head, options)
         above, head = ends[layout.start], head[layout.start :]
     else:
         gct = format == "GCT"
@@ -60,11 +69,71 @@ def read(content: bytes, options: ReadOptions, verbatim: bool = False) -> Parsed
         sample = []
     body = read_body(data, above, separator, layout, sample, notes)
     decimal = options.decimal or find_decimal(early + _some_text(body), separator, notes)
-    made = ReadOptions(encoding, separator, decimal, options.header)
+    comments = options.comments if free else False
+    body, comments = _without_comments(body, comments, notes)
+    made = ReadOptions(encoding, separator, decimal, options.header, comments=comments)
     parsed = parse_grid(format, body, layout, made, verbatim)
     made = parsed.options if free else ReadOptions(encoding, decimal=decimal, samples_in="columns")
     cells = partial(_as_written, content, options)
     return replace(parsed, options=made, notes=notes + parsed.notes, verbatim=cells)
+
+
+def _layout_below_comments(head: Rows, options: ReadOptions) -> Layout:
+    """A comment above the table is its header only if it has no other, and the words fit."""
+    width = usual_width([row for row in head if any(row)] or [[]])
+    comments = {}
+    for at, row in islice(enumerate(head), options.skip_rows, None):
+        # "#OTU ID" and "% fat" are the names of columns.
+        if row and _MARK.match(row[0]) and (len(row) != width or row[0].startswith(("# ", "#!"))):
+            comments[at] = row
+        elif any(row):
+            break
+    rows = [[] if at in comments else row for at, row in enumerate(head)]
+    if not comments or not any(map(any, rows)):
+        return find_layout(head, options)
+    below = rows[options.skip_rows or 0 :]
+    fitting = {at: names for at, row in comments.items() if (names := _names_in(row, width))}
+    if fitting and options.header is not False and not find_layout(below, ReadOptions()).names:
+        # Titles come before a header. PLUMED's "#!" lines begin with it.
+        at = min(fitting) if comments[min(fitting)][0].startswith("#!") else max(fitting)
+        rows[at] = fitting[at]
+    layout = find_layout(rows, options)
+    above = [" ".join(row) for at, row in comments.items() if at < layout.top]
+    return replace(layout, titles=above + layout.titles)
+
+
+def _names_in(comment: list[str], width: int) -> list[str] | None:
+    """The columns' names in a line such as "# x y z" or "#! FIELDS x y z"."""
+    first, *rest = comment
+    cells = [_MARK.sub("", first, count=1), *rest]
+    cells = cells if cells[0] or len(cells) == width else rest
+    if len(cells) == width + 1 and _KEYWORD.fullmatch(cells[0]):
+        cells = cells[1:]
+    return cells if len(cells) == width and not any(cell.endswith(":") for cell in cells) else None
+
+
+def _without_comments(
+    body: pa.Table, skip: bool | None, notes: list[str]
+) -> tuple[pa.Table, bool | None]:
+    """The table, and whether its rows that start with # were skipped; None if it has none."""
+    first = body.column(0)
+    if first.type != pa.string():
+        return body, None
+    marked = pc.and_not(pc.starts_with(first, "#"), pc.match_substring_regex(first, _EXCEL_ERROR))
+    found, others = first.filter(marked), first.filter(pc.invert(marked))
+    if not len(found):
+        return body, None
+    among_numbers = len(others) > 0 and all(map(is_number, others[:20].to_pylist()))
+    # Colours, ranks and tags start with # too: most of a column's, or any in a list of labels.
+    if skip is None and not among_numbers and (len(found) >= len(others) or body.num_columns == 1):
+        skip = False
+    if skip is False:
+        return body, False
+    text = f"Skipped {counted(len(found), 'row')} starting with #: {listed(found.to_pylist(), 2)}."
+    readings = {"skip them": {"comments": True}, "keep them as samples": {"comments": False}}
+    sure = skip or among_numbers
+    notes.append(remark("skipped", text) if sure else question("skipped", text, readings))
+    return body.filter(pc.invert(marked)), True
 
 
 def _as_written(content: bytes, options: ReadOptions) -> pd.DataFrame:
@@ -84,8 +153,7 @@ def _head_lines(data: bytes, skipped: int) -> list[str]:
     for line in islice(io.BytesIO(data), skipped + HEAD_ROWS):
         if len(line) > limits.MAX_COLUMNS:
             limits.check_columns(max(line.count(sign.encode()) for sign in SEPARATORS))
-        # NumPy writes its header as a comment.
-        lines.append(line.decode().removeprefix("# "))
+        lines.append(line.decode())
         size += len(line)
         if size > HEAD_BYTES and len(lines) > skipped + 12:
             break

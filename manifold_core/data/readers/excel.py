@@ -40,7 +40,9 @@ def read(content: bytes, options: ReadOptions) -> Parsed:
         raise DataError("The workbook is protected by a password. Save it without one.") from None
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = tuple(sheet.name for sheet in sheets)
-    sheet_called = partial(book.get_sheet_by_name, load_merged_cells=False)
+    # The library cannot tell which cells of an OpenDocument sheet are merged.
+    tells_merges = b"vnd.oasis.opendocument" not in content[:200]
+    sheet_called = partial(book.get_sheet_by_name, load_merged_cells=tells_merges)
     notes: list[str] = []
     if options.sheet is None:
         visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
@@ -69,6 +71,11 @@ def read(content: bytes, options: ReadOptions) -> Parsed:
     head = rows[: max(sheet.start[0], options.skip_rows or 0) + HEAD_ROWS]
     head = [[cell.strip() for cell in row] for row in head]
     layout = orange_layout(head, options) or find_layout(head, options)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if tells_merges else ():
+        # A cell that is merged down the table belongs to each of its rows.
+        if layout.start <= top < len(rows) and 0 <= (at := left - sheet.start[1]) < sheet.width:
+            for row in rows[top + 1 : bottom + 1]:
+                row[at] = rows[top][at]
     below = rows[layout.start :]
     columns = [[row[at] for row in below] for at in range(layout.width)]
     body = pa.table({str(at): pa.array(cells, pa.string()) for at, cells in enumerate(columns)})

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from manifold_core.data import limits
+from manifold_core.data.readers.text import as_utf8
 from manifold_core.errors import DataError
 from manifold_core.notes import remark
 
@@ -63,13 +64,22 @@ FORMATS = (
     IMAGES,
     Format("Parquet", "frames:read_parquet", rb"PAR1[\x15P\x00]", "parquet pq"),
     Format("HDF5", "hdf5:read", rb"(?s)(?:.{512})*?\x89HDF\r\n", "h5ad h5 hdf5"),
+    Format("Stata", "statistics:read_stata", rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\0", "dta"),
+    Format("SPSS", "statistics:read_spss", rb"\$FL[23]@", "zsav"),
+    Format("R", "statistics:read_r", rb"RD[XAB][23]\r?\n|X\n\0\0\0", "rds rda rdata"),
+    Format("GenePattern class", "gene_tables:read_classes",
+           _BOM + rb"\d+[ \t]+\d+[ \t]+1\s*\n#|#numeric\s*\n#"),
     Format("JSON", "json_table:read", _BOM + rb'\s*(\{\s*"|\[\s*[\[{]|\[.*,.*\]\s*\n\s*\[)'),
     Format("idx", "vectors:read_idx", rb"\0\0[\x08\x09\x0b-\x0e][\x01-\x04]"),
-    Format("libsvm", "vectors:read_libsvm", _BOM + rb"(#.*\n|[-+\d.e]+\s*\n)*[-+\d.e]+"
+    Format("libsvm", "vectors:read_libsvm", _BOM + rb"(#.*\n|[-+\d.e,]+\s*\n)*[-+\d.e,]*"
            rb"([ \t]+(qid|\d+):[-+\d.eE]+)++[ \t]*(#.*)?\r?\n"),
     WORDS,
 )  # fmt: skip
+_UTF8_NAME = 1 << 11
+# Windows writes a zip's names in the code page of DOS.
+_NAME_ENCODINGS = ("utf-8", "cp437", "gb18030")
 _PACKINGS = {rb"\x1f\x8b": "gzip", rb"BZh[1-9]1AY": "bz2", rb"\xfd7zXZ": "lzma"}
+BIOM_REFUSAL = "The file is a BIOM table, which is not read. Save it with biom convert --to-tsv."
 _REFUSED = {
     rb"\x80[\x02-\x05]": "a Python pickle, which is never opened because it can run code",
     rb"version https://git-lfs": "a Git LFS pointer, not the data that it points to",
@@ -78,11 +88,11 @@ _REFUSED = {
     rb"((#|mtllib |[og] ).*\n|\s)*+v +-?[\d.]\S* +\S+ +\S+.*\nv": "a Wavefront OBJ mesh",
     rb"ply\s+format|[CN]?OFF\s+[\d#]|solid.*\s+facet|glTF|# vtk Data": "a mesh",
     rb"# \.PCD|LASF": "a PCD or LAS point cloud",
-    rb"RD[XA][23]\n|X\n\0\0\0": "R data",
     rb"\d+ \d+\n\S+ (?s:.{0,999})[\0-\x08]|\xba\x16O/": "a binary word2vec or fastText model",
     rb"ARROW1": "a Feather file",
     rb"SQLite format": "an SQLite database",
-    rb"\$FL[23]@|<stata_dta>|\0{12}\xc2\xea\x81": "an SPSS, Stata or SAS file",
+    rb"\0{12}\xc2\xea\x81|HEADER RECORD\*{7}": "a SAS file",
+    rb"(?s).{40}ASCII SPSS PORT FILE": "a portable SPSS file, not a .sav",
     rb"\^(DATABASE|SERIES|SAMPLE|PLATFORM) = ": "in GEO's SOFT format, not a series matrix",
     rb"FCS[23]\.\d  ": "a flow cytometry (FCS) file",
     rb"##fileformat=VCF": "a VCF file of variants",
@@ -121,6 +131,16 @@ def identify(content: bytes, filename: str) -> Found:
     return Found(format, content, notes)
 
 
+def open_zip(content: bytes, encoding: str | None = None) -> tuple[zipfile.ZipFile, str]:
+    """The archive, and the encoding of its names. Only a name in UTF-8 can be marked as such."""
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    unmarked = (m.orig_filename for m in archive.infolist() if not m.flag_bits & _UTF8_NAME)
+    if (names := "\n".join(unmarked).encode("cp437")).isascii():
+        return archive, "utf-8"
+    _, encoding = as_utf8(names, encoding, _NAME_ENCODINGS)
+    return zipfile.ZipFile(io.BytesIO(content), metadata_encoding=encoding), encoding
+
+
 def zip_members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     """The files of a zip, less folders and what operating systems hide in them."""
     hidden = re.compile(r"(^|/)(__MACOSX/|\.[^./]|Thumbs\.db$|desktop\.ini$)")
@@ -151,7 +171,7 @@ def _by_signature(start: bytes) -> Format:
 
 def _look_in_zip(content: bytes) -> tuple[Format | None, tuple[str, bytes] | None]:
     """The format of a zip, or else the one data file that it wraps."""
-    archive = zipfile.ZipFile(io.BytesIO(content))
+    archive, _ = open_zip(content)
     limits.check(len(archive.infolist()), limits.MAX_ARCHIVE_FILES, "files in the zip")
     # zipfile never yields more than the size that an entry declares.
     limits.check_unpacked(sum(member.file_size for member in archive.infolist()))

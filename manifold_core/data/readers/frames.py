@@ -1,5 +1,6 @@
 """Tables whose columns have types of their own: data frames and Parquet."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from manifold_core.data import limits
+from manifold_core.data.cells import as_vectors
 from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import Declared, Parsed, distinct_names
 from manifold_core.errors import DataError
@@ -47,30 +49,48 @@ def from_frame(format: str, frame: pd.DataFrame) -> Parsed:
     if frame.index.name or not frame.index.equals(pd.RangeIndex(len(frame))):
         levels = map(frame.index.get_level_values, range(frame.index.nlevels))
         pairs[:0] = [(str(level.name or ""), level.to_series()) for level in levels]
-    names, columns, nested, categorical = [], [], [], []
-    for name, column in pairs:
-        first = next(iter(column.dropna()[:1]), None) if column.dtype == object else None
-        if not isinstance(first, list | dict | np.ndarray):
-            names.append(name)
-            columns.append(plain_column(column))
-            categorical += [name] * isinstance(column.dtype, pd.CategoricalDtype)
-            continue
-        try:
-            (*vectors,) = np.array(column.tolist(), dtype=np.float64).reshape(-1, len(first)).T
-        except (ValueError, TypeError):
-            nested.append(name)
-        else:
-            names += [f"{name}_{at}" for at in range(len(vectors))]
-            columns += vectors
-    limits.check_columns(len(names))
-    if nested and not names:
+    limits.check_columns(len(pairs))
+    columns, declared = {}, dict[str, Declared]()
+    for name, (_, column) in zip(distinct_names(name for name, _ in pairs), pairs, strict=True):
+        columns[name] = column.to_numpy() if _is_nested(column) else plain_column(column)
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            declared[name] = "text"
+    parsed = with_vectors(Parsed(format, pd.DataFrame(columns), named=named, declared=declared))
+    nested = [name for name in _texts(parsed.table) if _is_nested(parsed.table[name])]
+    if nested and len(nested) == parsed.table.shape[1]:
         raise DataError(f"The file holds no table: the cells of {listed(nested)} are nested.")
-    notes: list[str] = []
     if nested:
-        notes.append(remark("skipped", f"Left out {listed(nested)}, whose cells are nested."))
-    table = pd.DataFrame(dict(zip(distinct_names(names), columns, strict=True)))
-    declared: dict[str, Declared] = dict.fromkeys(categorical, "text")
-    return Parsed(format, table, notes=notes, named=named, declared=declared)
+        parsed.notes.append(
+            remark("skipped", f"Left out {listed(nested)}, whose cells are nested.")
+        )
+    return replace(parsed, table=parsed.table.drop(columns=nested))
+
+
+def with_vectors(parsed: Parsed) -> Parsed:
+    """With each column of vectors replaced by one column for each item."""
+    table, declared = parsed.table, dict(parsed.declared)
+    for name in _texts(table):
+        if (vectors := as_vectors(table[name])) is None:
+            continue
+        at, width = table.columns.get_loc(name), vectors.shape[1]
+        limits.check_columns(table.shape[1] + width)
+        limits.check_cells((len(table), table.shape[1] + width))
+        items = distinct_names([*table.columns, *(f"{name}_{item}" for item in range(width))])[
+            -width:
+        ]
+        block = pd.DataFrame(vectors, columns=items, copy=False)
+        table = pd.concat([table.iloc[:, :at], block, table.iloc[:, at + 1 :]], axis=1)
+        declared |= dict.fromkeys(items, "vector")
+    return replace(parsed, table=table, declared=declared)
+
+
+def _texts(table: pd.DataFrame) -> list[str]:
+    return [name for name, kind in table.dtypes.items() if kind.kind == "O"]
+
+
+def _is_nested(column: pd.Series) -> bool:
+    first = next(iter(column.dropna()[:1]), None) if column.dtype == object else None
+    return isinstance(first, list | dict | np.ndarray)
 
 
 def plain_numbers(array: NDArray[Any]) -> NDArray[Any]:

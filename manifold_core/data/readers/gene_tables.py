@@ -1,11 +1,18 @@
-"""Text tables of genes that state their own layout: GCT, and GEO's series matrix."""
+"""Text tables of genes that state their own layout: GCT with its CLS, and GEO's series matrix."""
 
 import csv
 import re
 
+import numpy as np
+import pandas as pd
+
+from manifold_core.data.options import ReadOptions
+from manifold_core.data.parsed import Parsed
 from manifold_core.data.readers.layout import Layout, Rows, padded
+from manifold_core.data.readers.text import as_utf8
 from manifold_core.errors import DataError
-from manifold_core.wording import counted
+from manifold_core.notes import warning
+from manifold_core.wording import counted, quoted
 
 GCT = re.compile(rb"#1\.[23]\s*\n\d+\s+\d+")
 GEO = re.compile(rb'"?!(Series|Sample)_\w+"?\t')
@@ -26,6 +33,32 @@ def gct_layout(data: bytes) -> Layout:
     declared = dict.fromkeys(range(1, 1 + about_genes), "other")
     captions = [padded(row, width) for row in captions]
     return Layout(2, len(head), width, names[:width], [], captions, declared, "columns")
+
+
+def read_classes(content: bytes, options: ReadOptions) -> Parsed:
+    """GenePattern's CLS: counts, the classes' names and a class for each sample; or quantities."""
+    text = as_utf8(content, options.encoding)[0].decode()
+    counts, titles, rest = (text + "\n\n").split("\n", 2)
+    if text.startswith("#numeric"):
+        profiles = (part.partition("\n") for part in text.split("#")[2:])
+        table = {name.strip(): np.array(values.split(), float) for name, _, values in profiles}
+        return Parsed("CLS", pd.DataFrame(table))
+    names, codes = titles.lstrip("# \t").split(), rest.split()
+    seen = list(dict.fromkeys(codes))
+    if len(codes) != int(counts.split()[0]) or len(seen) > len(names):
+        raise DataError(
+            f"The CLS file has {counted(len(codes), 'sample')} in {len(seen):,} classes, which "
+            "is not what its first two lines announce."
+        )
+    # A class is given by its name, by its number from 0, or else in the order of first use.
+    numbers = list(map(str, range(len(names))))
+    keys = next(keys for keys in (names, numbers, seen) if set(seen) <= set(keys))
+    notes: list[str] = []
+    if keys is numbers and seen != sorted(seen, key=int):
+        said = f"Class 0 is taken as {quoted(names[0])}, which GSEA would call class {seen[0]}."
+        notes.append(warning("labels", said))
+    classes = pd.DataFrame({"Class": codes})["Class"].map(dict(zip(keys, names, strict=False)))
+    return Parsed("CLS", classes.to_frame(), notes=notes, declared={"Class": "text"})
 
 
 def geo_layout(data: bytes) -> tuple[bytes, Layout]:

@@ -14,6 +14,7 @@ from manifold_core.data.cells import is_blank, is_number, typed
 from manifold_core.data.offers import offer
 from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import Parsed, distinct_names, numbered
+from manifold_core.data.readers.frames import with_vectors
 from manifold_core.data.readers.layout import Layout
 from manifold_core.errors import DataError
 from manifold_core.notes import remark
@@ -66,7 +67,7 @@ def parse_grid(
     elif guessed and 2 * sum(map(is_number, header)) > len(header):
         reason = "The first row is taken as the header, although it holds numbers."
         notes.append(offer("header", reason, {"keep it as data": {"header": False}}))
-    return Parsed(
+    parsed = Parsed(
         format,
         # pandas is slow on very many separate columns, and copying joins them.
         pd.DataFrame(columns, copy=len(columns) > 90),
@@ -80,6 +81,8 @@ def parse_grid(
         },
         captions=[[row[at] for at in used] for row in layout.captions],
     )
+    # A caption has a cell for each of the file's own columns.
+    return parsed if verbatim or layout.captions else with_vectors(parsed)
 
 
 def _cell(cells: pa.ChunkedArray, row: int) -> str:

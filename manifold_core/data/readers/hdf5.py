@@ -12,6 +12,7 @@ from manifold_core.data.dataset import Features
 from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import Parsed, distinct_names
 from manifold_core.data.readers import anndata, tenx
+from manifold_core.data.readers.formats import BIOM_REFUSAL
 from manifold_core.data.readers.frames import plain_column
 from manifold_core.data.readers.hdf5_file import opened, sparse_of, values_of
 from manifold_core.data.readers.variables import parse_variables
@@ -26,6 +27,8 @@ def read(content: bytes, options: ReadOptions, format: str = "HDF5") -> Parsed:
             return tenx.from_hdf5(counts, options)
         if "col_attrs" in file:
             raise DataError("The file is in Loom format, which is not read. Save it as .h5ad.")
+        if "observation/matrix" in file:
+            raise DataError(BIOM_REFUSAL)
         if "0/DATA/0/matrix" in file:
             return _gctx(file["0"])
         variables, unread = _variables(file, matlab=format == "MATLAB")

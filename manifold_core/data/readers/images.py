@@ -1,6 +1,5 @@
 """A zip of images whose folders are their classes, or one file whose pages are the samples."""
 
-import io
 import math
 import re
 import zipfile
@@ -21,7 +20,7 @@ from manifold_core.data import limits
 from manifold_core.data.dataset import Features
 from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import Parsed, numbered
-from manifold_core.data.readers.formats import IMAGES, zip_members
+from manifold_core.data.readers.formats import IMAGES, open_zip, zip_members
 from manifold_core.data.readers.pixels import ImageFile, open_image
 from manifold_core.data.readers.variables import parse_array
 from manifold_core.errors import DataError, LabError
@@ -38,7 +37,11 @@ def read(content: bytes, options: ReadOptions) -> Parsed:
     notes: list[str] = []
     files: dict[str, Callable[[], bytes]] = {"": lambda: content}
     if content.startswith(b"PK"):
-        files = _images_in(zipfile.ZipFile(io.BytesIO(content)), notes)
+        archive, encoding = open_zip(content, options.encoding)
+        files = _images_in(archive, notes)
+        if encoding not in ("utf-8", options.encoding):
+            text = f"Read the zip's names as {encoding}. If they look garbled, give their encoding."
+            notes.append(remark("encoding", text))
     headers = []
     for name, get in files.items():
         with _opened(name, get) as image:
@@ -137,7 +140,7 @@ def _opened(name: str, get: Callable[[], bytes]) -> Iterator[ImageFile]:
             raise DataError(too_large)
         values = image.pages * image.height * image.width * image.channels
         limits.check_unpacked(values * image.dtype.itemsize)
-        yield image
+        yield image.with_true_channels()
     except Image.DecompressionBombError:
         raise DataError(too_large) from None
     except LabError:

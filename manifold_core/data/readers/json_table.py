@@ -9,6 +9,7 @@ import pandas as pd
 from manifold_core.data import limits
 from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import Parsed
+from manifold_core.data.readers.formats import BIOM_REFUSAL
 from manifold_core.data.readers.frames import from_frame
 from manifold_core.data.readers.variables import choose
 from manifold_core.errors import DataError
@@ -24,6 +25,8 @@ def read(content: bytes, options: ReadOptions) -> Parsed:
         if error.msg != "Extra data":
             raise DataError(f"Line {error.lineno:,} is not valid JSON: {error.msg}.") from None
         found = [json.loads(line) for line in content.splitlines() if line.strip()]
+    if isinstance(found, dict) and {"matrix_type", "rows", "columns"} <= found.keys():
+        raise DataError(BIOM_REFUSAL)
     if not (keys := [key for key in found if type(found) is dict and _are_records(found[key])]):
         return _table(found)
     notes: list[str] = []

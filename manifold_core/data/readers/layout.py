@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from manifold_core.data.cells import UNITS, is_blank, is_number
-from manifold_core.data.infer.vocabulary import class_rank
+from manifold_core.data.infer.vocabulary import class_rank, name_pattern
 from manifold_core.data.options import ReadOptions
 from manifold_core.errors import DataError
 
@@ -19,6 +19,7 @@ COLUMNS_EXAMINED = 1000
 Rows = list[list[str]]
 _TITLE = re.compile(r"(?i)(\w+[ _.])?(id|name|sample|class|label|gene|country|species|wavelength)")
 _UNIT = re.compile(rf"[(\[].*[)\]]|{UNITS}|m|g|s")
+_ENDING_UNIT = re.compile(rf"\s?({UNITS})$")
 
 
 @dataclass(frozen=True)
@@ -144,7 +145,7 @@ def _is_header(row: list[str], below: Rows, width: int, numeric: list[int]) -> b
     names = columns[0]
     texts = [(row[at], columns[at]) for at in range(min(width, 50)) if at not in numeric]
     # Beside a name or a class like the others, numbers are a sample's.
-    if any(_pattern(cell) in map(_pattern, cells) for cell, cells in texts if cell):
+    if any(name_pattern(cell) in map(name_pattern, cells) for cell, cells in texts if cell):
         return False
     # R and pandas leave the corner above the rows' names or numbers empty.
     numbered = names[:3] in (("0", "1", "2"), ("1", "2", "3"))
@@ -161,13 +162,10 @@ def _is_header(row: list[str], below: Rows, width: int, numeric: list[int]) -> b
     return bool(own and own > np.percentile([_axis_grade(one, numeric) for one in below], 90))
 
 
-def _pattern(cell: str) -> str:
-    return re.sub(r"\d+", "0", cell)
-
-
 def _axis_grade(row: list[str], numeric: list[int]) -> int:
     """2 for years or even steps, 1 for a long run one way, as of wavelengths, and else 0."""
-    cells = [row[at].replace(",", ".") for at in numeric if is_number(row[at])]
+    numbers = (row[at] for at in numeric if is_number(row[at]))
+    cells = [_ENDING_UNIT.sub("", cell).replace(",", ".") for cell in numbers]
     values = pd.to_numeric(np.array(cells, dtype=object), errors="coerce")
     if not len(set(cells)) == len(cells) > 1 or not np.isfinite(values).all():
         return 0

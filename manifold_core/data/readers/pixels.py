@@ -4,7 +4,7 @@ import io
 import math
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import imagecodecs
@@ -33,16 +33,33 @@ class ImageFile:
     """Further pictures of another size, such as previews."""
     decode: Callable[[int], NDArray[Any]]
     """Given the largest side needed: (pages, height, width, channels and transparency)."""
+    doubtful_alpha: bool = False
+    """Programs mark a TIFF's fourth channel as transparency, even if it is infrared or a stain."""
+
+    def with_true_channels(self) -> "ImageFile":
+        """Transparency is mostly either none or total. Any other channel is a measurement."""
+        if not self.doubtful_alpha:
+            return self
+        values = self.decode(max(self.height, self.width))
+        alpha = values[..., -1]
+        opaque = alpha == _full(values)
+        if opaque.any() and np.mean(opaque | (alpha == 0)) > 0.5:
+            return replace(self, decode=lambda _: values)
+        return replace(self, decode=lambda _: values, channels=self.channels + 1, transparent=False)
 
     def pixels(self, side: int) -> NDArray[Any]:
         values = self.decode(side)
         if not self.transparent:
             return values
         # Grey, because white would hide white ink, and black would hide black.
-        full = np.iinfo(values.dtype).max if values.dtype.kind in "iu" else 1
+        full = _full(values)
         opacity = values[..., -1:] / full
         shown = values[..., :-1] * opacity + full / 2 * (1 - opacity)
         return (shown if full == 1 else shown.round()).astype(values.dtype)
+
+
+def _full(values: NDArray[Any]) -> int:
+    return np.iinfo(values.dtype).max if values.dtype.kind in "iu" else 1
 
 
 def open_image(content: bytes) -> ImageFile:
@@ -99,6 +116,7 @@ def _tiff(file: tifffile.TiffFile) -> ImageFile:
     transparent = channels in (2, 4) and any(file.pages.first.extrasamples)
     unread = max(0, len(file.pages) - sum(map(len, alike)))
     channels_seen, dtype = channels - transparent, np.promote_types(first.dtype, "u1")
-    return ImageFile(
+    image = ImageFile(
         pages * len(alike), height, width, channels_seen, dtype, transparent, unread, decode
     )
+    return replace(image, doubtful_alpha=transparent)

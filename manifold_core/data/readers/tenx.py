@@ -13,7 +13,6 @@ from scipy import sparse
 
 from manifold_core.data import limits
 from manifold_core.data.dataset import Features
-from manifold_core.data.offers import offer
 from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import Parsed, distinct_names
 from manifold_core.data.readers.formats import unpacked, zip_members
@@ -46,11 +45,7 @@ def from_hdf5(groups: dict[str, Any], options: ReadOptions) -> Parsed:
 
 def read_market(content: bytes, options: ReadOptions) -> Parsed:
     if not content.startswith(b"PK"):
-        reason = "The rows are taken as samples. A matrix from 10x Genomics has them in columns, "
-        reason += "and is best given together with its barcodes and features."
-        choices = {"take the columns as samples": {"samples_in": "columns"}}
-        note = offer("orientation", reason, choices, "warning")
-        return replace(parse_matrix("Matrix Market", _matrix(content)), notes=[note])
+        return parse_matrix("Matrix Market", _matrix(content))
     archive = zipfile.ZipFile(io.BytesIO(content))
     names = [member.filename for member in zip_members(archive)]
     matrices = [name for name in names if re.search(r"\.mtx(\.gz)?$", name)]

@@ -33,6 +33,13 @@ def choose(choices: Sequence[str], wanted: str | None, notes: list[str]) -> str:
     return wanted or choices[0]
 
 
+def ranked(arrays: dict[str, Any]) -> list[str]:
+    """The names, with the likeliest to be the data first: a usual name, and then the largest."""
+    return sorted(
+        arrays, key=lambda n: (n.lower() not in _USUAL_NAMES, -math.prod(arrays[n].shape))
+    )
+
+
 def parse_variables(
     format: str, variables: dict[str, Any], options: ReadOptions, unread: list[str]
 ) -> Parsed:
@@ -46,8 +53,8 @@ def parse_variables(
     notes: list[str] = []
     if unread:
         notes.append(remark("skipped", f"Did not read {listed(unread)}: not a plain array."))
-    ranked = sorted(choices, key=lambda name: (name.lower() not in _USUAL_NAMES, -sizes[name]))
-    chosen = choose(numeric if options.variable else ranked, options.variable, notes)
+    likeliest = ranked({name: variables[name] for name in choices})
+    chosen = choose(numeric if options.variable else likeliest, options.variable, notes)
     # x_test is labelled by y_test rather than by y_train.
     others = sorted(variables, key=lambda name: -SequenceMatcher(None, name, chosen).ratio())
     return replace(

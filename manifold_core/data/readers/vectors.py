@@ -4,6 +4,7 @@ import io
 import math
 import re
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -54,10 +55,13 @@ def read_libsvm(content: bytes, options: ReadOptions) -> Parsed:
 
     source = io.BytesIO(content.removeprefix(b"\xef\xbb\xbf"))
     try:
-        X, y, query = load_svmlight_file(source, query_id=True)
+        X, labels, query = load_svmlight_file(source, query_id=True, multilabel=True)
     except ValueError as error:
         raise DataError(f"The file breaks the libsvm format: {error}") from None
     limits.check_columns(X.shape[1])
+    y: list[Any] = [value for row in labels for value in row]
+    if any(len(row) != 1 for row in labels):  # Each combination of labels is then a class.
+        y = [",".join(f"{value:g}" for value in row) or None for row in labels]
     about = pd.DataFrame({"Label": y} | ({"qid": query} if len(query) == len(y) else {}))
     # Named by their indices, so that further rows match even if they leave out the last ones.
     first = 0 if re.search(rb"[ \t]0:", content) else 1

@@ -13,11 +13,16 @@ from manifold_core.data.parsed import Declared, Parsed, distinct_names
 from manifold_core.data.readers.frames import plain_column, whole_if_exact
 from manifold_core.data.readers.text import as_utf8
 from manifold_core.errors import DataError
+from manifold_core.notes import remark
 from manifold_core.wording import counted
 
 # The library knows neither dates nor ranges after a type, and rounds "integer" values down.
 _TYPE = r"""(?im)^[ \t]*@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*"""
-_QUOTED_OR_COMMENT = re.compile(r"""('(?:\\.|[^'\n])*'|"(?:\\.|[^"\n])*")|[ \t]*%.*""")
+_QUOTED = r"""('(?:\\.|[^'\n])*'|"(?:\\.|[^"\n])*")"""
+_QUOTED_OR_COMMENT = re.compile(_QUOTED + r"|[ \t]*%.*")
+# Nor does it know that tabs may part the values, or that a row may end in its weight.
+_QUOTED_OR_TAB = re.compile(_QUOTED + r"|\{.*\}|(?<=[^\s,])( *\t[ \t]*)(?=[^\s,])")
+_WEIGHT = re.compile(r"(?m)(?<=[^\s,])[, \t]+\{ *[\d.eE+-]+ *\}[ \t]*$")
 _REWRITES = (
     (_TYPE + r"(?<=\s)date\b.*", r"@attribute \1 string"),
     (_TYPE + r"(?<=\s)(integer|real|numeric)\b.*", r"@attribute \1 real"),
@@ -39,7 +44,10 @@ def read(content: bytes, options: ReadOptions) -> Parsed:
     width = head.count("@attribute")
     limits.check_columns(width)
     limits.check_cells((data[0].count("\n") - 1, width))
-    lines = [*head.splitlines(), "@data", *data[0].split("\n")[1:]]
+    body, weighted = _WEIGHT.subn("", data[0]) if "{" in data[0] else (data[0], 0)
+    if "\t" in body:
+        body = _QUOTED_OR_TAB.sub(lambda found: "," if found[2] else found[0], body)
+    lines = [*head.splitlines(), "@data", *body.split("\n")[1:]]
     source = iter(lines)
     try:
         file = arff.load(source, return_type=arff.DENSE_GEN)
@@ -68,6 +76,6 @@ def read(content: bytes, options: ReadOptions) -> Parsed:
         table[name] = plain_column(table[name])
     for name in table.select_dtypes("number") if len(names) < 90 else ():
         table[name] = whole_if_exact(table[name])
-    return Parsed(
-        "ARFF", table, ReadOptions(encoding=encoding, samples_in="rows"), declared=declared
-    )
+    unused = remark("skipped", f"Did not use the weights of {counted(weighted, 'row')}.")
+    made = ReadOptions(encoding=encoding, samples_in="rows")
+    return Parsed("ARFF", table, made, notes=[unused] if weighted else [], declared=declared)

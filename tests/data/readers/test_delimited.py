@@ -33,6 +33,12 @@ SAME = {
     "title": "Field survey, 2024\n\n" + CLEAN,
     "padded title": "Field survey,,,\nRows,4,,\n,,,\n" + CLEAN,
     "comments": "# made by a tool, version 2\n# on a Monday\n" + CLEAN,
+    "header as a comment": "# " + CLEAN,
+    "header below a comment": "# one, two, three, four\n# " + CLEAN,
+    "comment as wide as the header": "# one, two, three, four\n" + CLEAN,
+    "plumed": "#! FIELDS " + CLEAN.replace(",", " ").replace("\na", "\n#! SET min_a -pi\na"),
+    "matlab's comment": "% Columns: " + CLEAN.replace(",", " "),
+    "commented-out row": CLEAN.replace("\nc", "\n#x,9,9,9\nc"),
     "excel's sep line": "sep=;\n" + GERMAN,
     "group names": ",Size,,Other\n" + CLEAN,
     "units": HEAD + ",mm,g,-\n" + BODY,
@@ -156,6 +162,32 @@ def test_an_ambiguous_number_is_noted_and_can_be_settled():
 def test_a_column_with_points_keeps_them_among_decimal_commas():
     text = "a;b;c\n1,5;2,5;19.265\n3,5;4,5;2.61\n"
     assert data_of(text).X.tolist() == [[1.5, 2.5, 19.265], [3.5, 4.5, 2.61]]
+
+
+@pytest.mark.parametrize("decimal", [None, "."])
+@pytest.mark.parametrize("other", ["1.5", "15"])
+def test_ticked_boxes_are_categories(other, decimal):
+    ticks = ["1,2", "3", "2,4", "1"] * 3
+    rows = "".join(f'{other}{at},{at**2},"{one}"\n' for at, one in enumerate(ticks))
+    data = data_of("a,b,ticked\n" + rows, decimal=decimal)
+    assert data.feature_names == ["a", "b"] and list(data.labels) == ticks
+
+
+def test_both_decimal_marks_in_one_file_are_a_question():
+    text = "a\tb\tc\n" + "".join(f"{at}.5\t0.{at}\t3{at},1\n" for at in (4, 1, 7, 2))
+    (asked,) = (note for note in data_of(text).notes if getattr(note, "assumed", None))
+    assert data_of(text, **asked.choices[0][1]).X[0].tolist() == [4.5, 0.4, 34.1]
+
+
+def test_a_row_that_starts_with_a_hash():
+    numbers = data_of("a,b\n1.5,2\n#9.5,900\n3.5,4\n#N/A,7\n")
+    assert numbers.X[:, 1].tolist() == [2, 4, 7] and "Skipped 1 row starting" in numbers.notes[0]
+    tagged = CLEAN.replace("\nb", "\n#b")
+    (asked,) = data_of(tagged).notes
+    assert asked.assumed and data_of(tagged, **asked.choices[0][1]).X.tolist() == X
+    colours = data_of(HEAD + "#" + BODY.replace("\n", "\n#")[:-1])
+    assert colours.X.tolist() == X and colours.notes == []
+    assert data_of("% fat,b\n1.5,2\n3.5,4\n").feature_names == ["% fat", "b"]
 
 
 def test_a_code_with_zeros_in_front_stays_text_however_late_it_comes():

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import h5py
 import imagecodecs
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 import scipy.io
@@ -177,7 +178,7 @@ def test_json_records_lines_and_columns():
         assert np.array_equal(data.table["m.a"], X[:, 0]) and np.array_equal(
             data.table["v_0"], X[:, 1]
         )
-        assert data.X.shape == X.shape
+        assert np.array_equal(data.X, X[:, 1:]) and data.label_name == "m.a"
     for orient in ("values", "split", "columns"):
         np.testing.assert_allclose(data_of(frame.to_json(orient=orient)).X, X)
 
@@ -303,7 +304,7 @@ def test_a_cube_gives_its_pixels_when_a_map_says_so():
         data_of(saved(np.savez, c=cube, gt=classes)),
     ):
         assert np.array_equal(data.X, cube.reshape(30, 9))
-        assert np.array_equal(data.labels, classes.ravel())
+        assert list(data.labels) == [str(one or "(blank)") for one in classes.ravel()]
     assert "samples_in='pixels'" in data_of(alone).notes[0]
     assert np.array_equal(data_of(alone, samples_in="pixels").X, cube.reshape(30, 9))
 
@@ -315,7 +316,7 @@ def test_a_cube_as_a_tiff_with_a_map_of_floats_or_of_another_size():
     for content in (tiff, saved(np.save, cube)):
         data = data_of(content, labels=("gt.npy", saved(np.save, classes.astype(float))))
         assert np.array_equal(data.X, cube.reshape(30, 9))
-        assert np.array_equal(data.labels, classes.ravel())
+        assert list(data.labels) == [str(one or "(blank)") for one in classes.ravel()]
         with pytest.raises(DataError, match="is 5 × 6, but the cube's image is 6 × 5"):
             data_of(content, labels=("gt.npy", saved(np.save, classes.T)))
     assert np.array_equal(read_further(saved(np.save, cube), "more", data).X, data.X)
@@ -371,6 +372,84 @@ def test_every_bit_page_and_channel_of_an_image_is_used():
     )
 
 
+@pytest.mark.parametrize(("kind", "top"), [(np.uint8, 256), (np.uint16, 4000)])
+def test_a_fourth_channel_is_a_measurement_unless_it_is_a_mask(kind, top):
+    channels = np.random.default_rng(1).integers(0, top, (4, 16, 15, 4), kind)
+    data = pictures_of(channels, lambda array: saved(tifffile.imwrite, array))
+    assert np.array_equal(data.X, channels.transpose(0, 3, 1, 2).reshape(4, -1))
+    channels[..., 3] = np.iinfo(kind).max
+    data = pictures_of(channels, lambda array: saved(tifffile.imwrite, array))
+    assert np.array_equal(data.X[:, data.images], channels[..., :3])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "classes", "given"),
+    [
+        ("utf-8", ["Möwe", "猫"], None),
+        ("cp437", ["Käfer", "Möwe"], None),
+        ("gbk", ["北京市", "上海市"], None),
+        ("cp866", ["кошка", "собака"], "cp866"),
+    ],
+)
+def test_names_in_a_zip_that_does_not_mark_their_encoding(encoding, classes, given):
+    picture = saved(Image.new("L", (4, 4)).save, "PNG")
+    names = [name.encode(encoding) for name in classes]
+    stand_ins = [sign * len(name) for sign, name in zip("QZ", names, strict=True)]
+    content = zipped((f"{folder}/{at}.png", picture) for folder in stand_ins for at in range(2))
+    for stand_in, name in zip(stand_ins, names, strict=True):
+        content = content.replace(stand_in.encode() + b"/", name + b"/")
+    assert set(data_of(content, encoding=given).labels) == set(classes)
+
+
+def test_merged_cells_label_each_of_their_rows():
+    book = openpyxl.Workbook()
+    for row in [["A title"], [None, "kind", "a", "b"], *([None, None, *row[:2]] for row in X)]:
+        book.active.append(row)
+    for cell, cells, kind in ("B3", "B3:B5", "x"), ("B6", "B6:B8", "y"):
+        book.active[cell] = kind
+        book.active.merge_cells(cells)
+    book.active.merge_cells("A1:D1")
+    data = data_of(saved(book.save))
+    assert list(data.labels) == list("xxxyyy") and np.array_equal(data.X, X[:, :2])
+
+
+def test_several_labels_in_libsvm_are_one_class():
+    data = data_of("0,3 1:0.5 2:1\n1 2:2\n 1:3\n0,3 1:4\n")
+    assert data.X.tolist() == [[0.5, 1], [0, 2], [3, 0], [4, 0]]
+    assert list(data.labels) == ["0,3", "1", "(blank)", "0,3"]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    ["1,2,'x\ty',{2}\n{0 3, 2 z}, {0.5}", "1\t2\t'x\ty'\n3 \t0\tz\t", "1,\t2\t,'x\ty'\n3,0,z"],
+)
+def test_arff_with_weights_or_tabs(rows):
+    head = "@relation\tr\n@attribute\ta\treal\n@attribute b real\n@attribute\tclass\t{z,'x\ty'}\n"
+    data = data_of(f"{head}@data\n{rows}\n")
+    assert data.X.tolist() == [[1, 2], [3, 0]] and list(data.labels) == ["x\ty", "z"]
+
+
+@pytest.mark.parametrize("codes", ["A A B B B A", "0 0 1 1 1 0", "p\tp q q q p", "1 1 2 2 2 1"])
+def test_a_cls_file_labels_the_samples(codes):
+    labels = "a.cls", f"6 2 1\r\n# A B\r\n{codes}\r\n".encode()
+    data, found = data_and_labels([labels, ("a.npy", saved(np.save, X.T))])
+    data = data.with_labels(found).reading.dataset
+    assert np.array_equal(data.X, X) and list(data.labels) == list("AABBBA")
+
+
+def test_a_cls_file_of_quantities_in_another_order_or_cut_short():
+    def labelled(text):
+        return data_of(saved(np.save, X), labels=("a.cls", text.encode()))
+
+    assert labelled("#numeric\n#Dose\n0.5 1 2 3 4 5\n").labels.tolist() == [0.5, 1, 2, 3, 4, 5]
+    data = labelled("6 2 1\n#A B\n1 1 1 0 0 0\n")
+    assert list(data.labels) == list("BBBAAA") and any("GSEA" in note for note in data.notes)
+    with pytest.raises(DataError, match="5 samples in 2 classes"):
+        labelled("6 2 1\n#A B\n1 1 1 0 0\n")
+    with pytest.raises(DataError, match="holds only labels"):
+        data_of("2 2 1\n# A B\n0 1\n")
+
+
 @pytest.mark.parametrize("ink", [0, 255])
 def test_ink_on_a_transparent_ground_stays_visible(ink):
     random = np.random.default_rng(1)
@@ -394,6 +473,9 @@ def test_hdf5_behind_a_user_block_and_arff_with_comments():
         ("ply\nformat ascii 1.0\n1 2 3\n", "mesh"),
         ("OFF\n3 1 0\n1 2 3\n", "mesh"),
         ("^SERIES = GSE1\n", "SOFT"),
+        ('{"matrix_type": "sparse", "rows": [{"id": 1}], "columns": [], "data": []}', "BIOM"),
+        (hdf5({"observation/matrix/data": X}), "BIOM"),
+        ("HEADER RECORD*******LIBRARY HEADER RECORD!!!!!!!", "SAS"),
         (b"2 3\nthe " + np.float32([0.5, 1, 2]).tobytes(), "binary word2vec"),
         (struct.pack("<2i", 793712314, 12), "fastText"),
         (zipped([("a.zarr/.zgroup", b"{}"), ("a.zarr/X/0.0", b"1")]), "Zarr"),

@@ -21,7 +21,7 @@ def offered(data):
 
 @pytest.mark.parametrize(
     "columns",
-    [WAVELENGTHS, ["Brix", *map(str, range(13))], [str(842302 + at**3 % 97) for at in range(14)]],
+    [WAVELENGTHS, [*map(str, range(14))], [str(842302 + at**3 % 97) for at in range(14)]],
 )
 @pytest.mark.parametrize("index", [None, range(1, 26), NAMES])
 @pytest.mark.parametrize("corner", [None, False])
@@ -29,6 +29,12 @@ def test_numbers_over_the_columns_of_pandas_or_r(columns, index, corner):
     data = data_of(pd.DataFrame(SPECTRA, index, columns).to_csv(index_label=corner))
     assert np.array_equal(data.X, SPECTRA) and data.feature_names[0] == columns[0]
     assert {"header": False} in offered(data)
+
+
+@pytest.mark.parametrize("index", [None, NAMES])
+def test_a_target_before_numbered_columns(index):
+    data = data_of(pd.DataFrame(SPECTRA, index, ["Brix", *range(13)]).to_csv())
+    assert np.array_equal(data.X, SPECTRA[:, 1:]) and np.array_equal(data.labels, SPECTRA[:, 0])
 
 
 @pytest.mark.parametrize("title", [None, "s", "Specimen/Wavenumber"])
