@@ -15,7 +15,7 @@ from scipy.linalg import eigh, orth
 from scipy.spatial.distance import cdist
 
 Matrix = NDArray[np.floating]
-Neighbours = NDArray[np.intp]
+Neighbours = NDArray[np.integer]
 Steps = dict[str, NDArray[Any]]
 
 STEPS = {
@@ -74,20 +74,22 @@ def loss_matrix(W: Matrix) -> Matrix:
     return residual.T @ residual
 
 
-def heat_weights(X: Matrix, neighbours: Neighbours, t: float | None = None) -> Matrix:
-    """wᵢⱼ = exp(−‖xᵢ − xⱼ‖²/t) if either point is a neighbour of the other, and else 0.
+def edges(neighbours: Neighbours) -> NDArray[np.bool_]:
+    """Two points are joined if either is a neighbour of the other."""
+    chosen = weight_matrix(np.ones(neighbours.shape), neighbours)
+    return chosen + chosen.T > 0
 
-    By default t is the median squared length of an edge, and t = ∞ gives binary weights. With
-    t = 1, the edges of length 1 and 2 weigh e⁻¹ and e⁻⁴:
+
+def heat_weights(X: Matrix, neighbours: Neighbours, t: float | None = None) -> Matrix:
+    """wᵢⱼ = exp(−‖xᵢ − xⱼ‖²/t) if the points are joined, and else 0.
+
+    Binary weights are those of t = ∞. With t = 1, the edges of length 1 and 2 weigh e⁻¹ and e⁻⁴:
 
     >>> X = np.array([[0.0], [1.0], [3.0]])
     >>> heat_weights(X, nearest_neighbours(X, 1), t=1)[1].round(3)
     array([0.368, 0.   , 0.018])
     """
-    joined = np.zeros((len(X), len(X)), dtype=bool)
-    np.put_along_axis(joined, neighbours, True, axis=1)
-    joined |= joined.T
-    squared = cdist(X, X, "sqeuclidean")
+    joined, squared = edges(neighbours), cdist(X, X, "sqeuclidean")
     return joined * np.exp(-squared / (t or np.median(squared[joined]) or 1))
 
 
@@ -118,7 +120,8 @@ def steps(
     method : "lle", "lpp", "eigenmaps" or "npe".
     n_neighbors, n_components : k and the target dimension d.
     reg : the share of its trace that is added to the diagonal of each Gram matrix.
-    weight, t : the edge weights of LPP and Eigenmaps, as in `heat_weights`.
+    weight, t : the edge weights of LPP and Eigenmaps, as in `heat_weights`. By default t is the
+        median squared length of an edge.
     centre : a linear map's Z is X less its mean, which LPP weights by the degrees. "mean" takes
         the plain mean, and None leaves X as it is, as He and Niyogi print it.
     revise : gets each step's name and array, and returns the array to go on with.
@@ -150,6 +153,8 @@ def steps(
         W = step("W", heat_weights(X, neighbours, np.inf if weight == "binary" else t))
         B = step("D", np.diag(W.sum(axis=1)))
         A = step("L", B - W)
+        if not B.any():
+            raise np.linalg.LinAlgError("Every weight is 0. Raise t.")
 
     # They differ next in whether y is free, or must be a projection Z a.
     if method in ("lle", "eigenmaps"):
@@ -246,7 +251,7 @@ def npe(
 
 def _constant_first(eigenvalues: Matrix, vectors: Matrix, degrees: Matrix) -> Matrix:
     """A graph in pieces has several zero eigenvalues, and a solver returns any basis for them."""
-    zeros = np.count_nonzero(eigenvalues < ZERO * eigenvalues[-1])
+    zeros = np.count_nonzero(abs(eigenvalues) < ZERO * eigenvalues[-1])
     if zeros > 1:
         constant = vectors[:, :zeros].T @ degrees
         vectors[:, :zeros] @= np.linalg.qr(constant[:, None], mode="complete").Q

@@ -1,16 +1,18 @@
 """Coordinates that were made elsewhere, as a result that is drawn and scored like any other."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
 
+from manifold_core import textbook
+from manifold_core.analysis.checker.differences import Solutions, axes_difference
+from manifold_core.analysis.checker.verdict import PARAMETER_NAMES, Verdict, check
 from manifold_core.analysis.groups import original_table, table_rows
 from manifold_core.arrays import Floats, Integers
 from manifold_core.data.dataset import Dataset
-from manifold_core.errors import DataError
+from manifold_core.errors import DataError, LabError
 from manifold_core.methods.method import Method
 from manifold_core.notes import Note, remark
 from manifold_core.pipeline import Prepared, Result, Settings
@@ -18,9 +20,8 @@ from manifold_core.scores.proportions import correction_for
 from manifold_core.wording import counted, listed, quoted
 
 ELSEWHERE = "elsewhere"
-# In standard deviations of an axis. It allows for a looser solver, and for rounding.
-_SAME = 0.002
-_CLOSE_CORRELATION = 0.98
+MAX_CHECKED_ROWS = 3000
+"""A page waits for the dense formulas, which take about ten seconds at this size."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,46 +98,48 @@ def _numbered(names: pd.Index, rows: Integers) -> bool:
     return any(names.tolist() == list(map(str, rows + start)) for start in (0, 1))
 
 
-def likeness(coordinates: Floats, pictures: Mapping[str, Floats]) -> Note:
-    """Whether `coordinates` are one of the named `pictures`. The kind is "match" if they are."""
-    given = _standardised(coordinates)
-    found = [_likeness(given, name, _standardised(ours)) for name, ours in pictures.items()]
-    if not found:
-        return remark("no match", "There is no result of ours to compare these coordinates with.")
-    return max(found, key=lambda one: one[0])[1]
+def compared(coordinates: Floats, name: str, panel: Result) -> Verdict:
+    """Whether these are the very coordinates of a `panel`."""
+    # True proportions mix the axes, so the method's own are compared.
+    axes, skipped = panel.estimator.embedding_, int(bool(panel.settings.method_info.trivial))
+    vectors = np.hstack([np.ones((len(axes), skipped)), axes])
+    known = Solutions(np.arange(vectors.shape[1], dtype=float), vectors, skipped, complete=False)
+    if fault := axes_difference(coordinates, known, axes.shape[1]):
+        text = f"These coordinates are not {name}. {fault.text}"
+        return Verdict(False, "Y", text, fault.slip, fault.nearness)
+    text = f"These coordinates match {name}, up to the sign and scale of each axis."
+    return Verdict(True, None, text)
 
 
-def _likeness(given: Floats, name: str, ours: Floats) -> tuple[float, Note]:
-    """A sentence, after a number that is larger for a better match."""
-    d = min(given.shape[1], ours.shape[1])
-    subject = "These coordinates" if d == given.shape[1] else f"The first {d} of these axes"
-    given = given[:, :d]
-    correlations = np.abs(given.T @ ours) / len(given)
-    own = np.diag(correlations)
-    same = 1 - _SAME**2 / 2
-    if own.min() > same:
-        text = f"{subject} match {name}, up to the sign and scale of each axis."
-        return 4 + own.min(), remark("match", text)
-    order = linear_sum_assignment(correlations, maximize=True)[1]
-    if correlations[np.arange(d), order].min() > same:
-        axes = " and ".join(str(axis + 1) for axis in order)
-        return 3, remark("other order", f"{subject} are axes {axes} of {name}, in that order.")
-    # In as many dimensions as there are samples, any picture is a linear map of any other.
-    unexplained = given - ours[:, :d] @ np.linalg.lstsq(ours[:, :d], given)[0]
-    spanned = np.linalg.matrix_rank(given, tol=_SAME * np.sqrt(len(given))) == d
-    if len(given) > d + 1 and spanned and unexplained.std(axis=0).max() < _SAME:
-        text = f"{subject} are those of {name} after a rotation or another linear map."
-        return 2, remark("rotated", text)
-    figures = " and ".join(f"{np.floor(value * 1e4) / 1e4:.4f}" for value in own)
-    if own.min() > _CLOSE_CORRELATION:
-        text = f"{subject} are close to {name}, but not the same: the axes correlate at {figures}."
-        return own.mean(), remark("close", f"{text} Check k, the weights and the preparation.")
-    text = f"{subject} match no panel. The nearest is {name}, whose axes correlate at {figures}."
-    return own.mean(), remark("no match", text)
+def formula_parameters(result: Result) -> dict[str, Any] | None:
+    """What `check` needs to repeat a panel, or None if the published formulas do not cover it."""
+    settings, prepared = result.settings, result.prepared
+    own = settings.parameters()
+    departs = settings.spreads or any(map(own.get, ("radius", "ridge", "supervised")))
+    if settings.method not in textbook.STEPS or departs or prepared.metric != "euclidean":
+        return None
+    parameters = {name: own[name] for name in own.keys() & set(PARAMETER_NAMES)}
+    if own.get("t_scale", 1) != 1:
+        parameters["t"] = result.estimator.t_
+    return parameters
 
 
-def _standardised(coordinates: Floats) -> Floats:
-    """An axis that varies only by rounding becomes 0."""
-    centred = coordinates - coordinates.mean(axis=0)
-    spread = centred.std(axis=0)
-    return centred / np.where(spread > 1e-12 * np.abs(coordinates).max(axis=0), spread, np.inf)
+def checked(
+    coordinates: Floats, prepared: Prepared, name: str, method: str, parameters: dict[str, Any]
+) -> Verdict | None:
+    """Whether `coordinates` are right by a panel's published formulas, if those have a solution.
+
+    The panel itself may differ from them, since it merges copies and repairs its graph.
+    """
+    try:
+        verdict = check(prepared.X, method, {"Y": coordinates}, **parameters)
+    except LabError:
+        return None
+    text = f"a right {name}, though not the panel's own" if verdict.correct else f"not {name}"
+    return replace(verdict, message=f"These coordinates are {text}. {verdict.message}")
+
+
+def is_projection(coordinates: Floats, prepared: Prepared) -> bool:
+    """Whether a linear map could have given them, generously: a quick way to rule one out."""
+    Z, Y = (table - table.mean(axis=0) for table in (prepared.X, coordinates))
+    return bool(np.linalg.norm(Y - Z @ np.linalg.lstsq(Z, Y)[0]) <= 0.06 * np.linalg.norm(Y))

@@ -1,11 +1,22 @@
 """Compare's panel of coordinates from elsewhere: an uploaded table, or those in the data's file."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
-from manifold_core.analysis.elsewhere import ELSEWHERE, given_result, likeness, paired_rows
+from manifold_core.analysis.checker.verdict import Verdict
+from manifold_core.analysis.elsewhere import (
+    ELSEWHERE,
+    MAX_CHECKED_ROWS,
+    checked,
+    compared,
+    formula_parameters,
+    given_result,
+    is_projection,
+    paired_rows,
+)
 from manifold_core.arrays import Floats
 from manifold_core.data.dataset import Dataset
 from manifold_core.data.files import File
@@ -15,10 +26,12 @@ from manifold_core.notes import Note, remark
 from manifold_core.parameters import MAX_AXES
 from manifold_core.pipeline import Prepared, Result
 from manifold_core.wording import listed
-from pages.widgets import downloads, groups, messages, state, upload
+from pages.widgets import downloads, groups, messages, state, upload, work
 from pages.widgets.fits import Fit
 
 _NONE = "—"
+# Measured: one dense solution for 2,000 rows takes about two seconds, and holds six matrices.
+_SECONDS_PER_CUBE, _BYTES_PER_CELL, _SOLUTIONS = 2.5e-10, 48, 4
 
 
 def section(prepared: Prepared, fits: Sequence[Fit]) -> list[Fit]:
@@ -58,14 +71,43 @@ def section(prepared: Prepared, fits: Sequence[Fit]) -> list[Fit]:
         with slot:
             messages.problem(f"{name} cannot be shown. {error}")
         return []
-    # True proportions mix the axes, so the method's own are compared.
-    ours = {downloads.described(fit): fit.result.estimator.embedding_ for fit in fits if fit.result}
-    said = likeness(result.estimator.embedding_, ours)
-    if said.kind == "match":
-        slot.success(messages.literal(f"{name}: {said}"), icon=":material/check:")
-    elif table or said.kind != "no match":
-        slot.info(messages.literal(f"{name}: {said}"), icon=":material/compare:")
+    # Coordinates that came with the data, such as a UMAP, are nobody's homework.
+    verdict = _verdict(result, fits, by_formulas=table is not None)
+    if verdict and (table or verdict.correct):
+        say, icon = (slot.success, "check") if verdict.correct else (slot.info, "compare")
+        say(messages.literal(f"{name}: {verdict.message}"), icon=f":material/{icon}:")
     return [Fit(ELSEWHERE, name, result.settings, result)]
+
+
+def _verdict(given: Result, fits: Sequence[Fit], by_formulas: bool) -> Verdict | None:
+    """That of the panel which the coordinates come nearest to."""
+    Y, prepared = given.estimator.embedding_, given.prepared
+    panels = {downloads.described(fit): fit.result for fit in fits if fit.result}
+    verdicts = {name: compared(Y, name, panel) for name, panel in panels.items()}
+
+    def nearest() -> Verdict | None:
+        return max(verdicts.values(), key=lambda one: (one.correct, one.nearness), default=None)
+
+    def by_the_formulas() -> Verdict | None:
+        linear, n = is_projection(Y, prepared), len(Y)
+        cost = work.Cost(_SOLUTIONS * _SECONDS_PER_CUBE * n**3, _BYTES_PER_CELL * n**2, _SOLUTIONS)
+        for name in sorted(panels, key=lambda name: -verdicts[name].nearness):
+            settings, parameters = panels[name].settings, formula_parameters(panels[name])
+            if parameters and (linear or not settings.method_info.linear):
+                found = work.run(checked, Y, prepared, name, settings.method, parameters, cost=cost)
+                verdicts[name] = found or verdicts[name]
+                if found and (found.correct or found.slip):
+                    return found
+        return nearest()
+
+    best = nearest()
+    if not best or best.correct or best.slip or not by_formulas:
+        return best
+    if len(Y) > MAX_CHECKED_ROWS:
+        why = f"Other conventions and ties are tried only up to {MAX_CHECKED_ROWS:,} rows."
+        return replace(best, message=f"{best.message} {why}")
+    settings = tuple(panel.settings for panel in panels.values())
+    return state.remembered("verdict", (given, settings), by_the_formulas)
 
 
 def _picker(dataset: Dataset) -> str | None:

@@ -1,9 +1,18 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_iris
+from sklearn.manifold import LocallyLinearEmbedding
 
 from manifold_core import textbook
-from manifold_core.analysis.elsewhere import given_result, likeness, paired_rows
+from manifold_core.analysis.elsewhere import (
+    checked,
+    compared,
+    formula_parameters,
+    given_result,
+    is_projection,
+    paired_rows,
+)
 from manifold_core.analysis.groups import only_rows
 from manifold_core.data.builtin import builtin
 from manifold_core.data.load import read
@@ -17,26 +26,43 @@ STUDENT = textbook.lle(PREPARED.X, 10, 2, 1e-3)[0]
 
 
 @pytest.mark.parametrize(
-    ("coordinates", "kind"),
+    ("coordinates", "words"),
     [
-        (STUDENT * [-1, 1], "match"),
-        ((STUDENT / np.linalg.norm(STUDENT, axis=0)).round(4) + 3, "match"),
-        (np.column_stack([STUDENT, PREPARED.X[:, 0]]), "match"),
-        (STUDENT[:, ::-1], "other order"),
-        (STUDENT @ [[0.8, 0.6], [-0.6, 0.8]], "rotated"),
-        (STUDENT + 0.01 * STUDENT.std() * np.random.default_rng(0).normal(size=(400, 2)), "close"),
+        (STUDENT * [-1, 1], "match LLE"),
+        ((STUDENT / np.linalg.norm(STUDENT, axis=0)).round(4) + 3, "match LLE"),
+        (STUDENT[:, :1], "1 column, but the dimension d is 2"),
+        (STUDENT[:, ::-1], "another order"),
+        (STUDENT @ [[0.8, 0.6], [-0.6, 0.8]], "rotation"),
+        (np.column_stack([np.full(400, 0.05), STUDENT[:, 0]]), "constant eigenvector was kept"),
+        (STUDENT[:, [0, 0]], "Column 2 of Y is not right"),
+        (np.zeros((400, 2)), "the same for all points"),
+        (textbook.lle(PREPARED.X, 11, 2, 1e-3)[0], "not right"),
     ],
 )
-def test_a_students_lle_is_recognised_for_what_it_is(coordinates, kind):
-    said = likeness(coordinates, OURS)
-    assert said.kind == kind and " lle" in said
+def test_a_students_lle_is_recognised_for_what_it_is(coordinates, words):
+    verdicts = [compared(coordinates, result.title, result) for result in RESULTS.values()]
+    nearest = max(verdicts, key=lambda verdict: verdict.nearness)
+    assert words in nearest.message and nearest.correct == ("match" in words)
 
 
-def test_the_classic_slips_match_nothing():
-    constant_kept = np.column_stack([np.full(400, 0.05), STUDENT[:, 0]])
-    for slip in (constant_kept, STUDENT[::-1], STUDENT[:, [0, 0]], np.zeros((400, 2))):
-        assert likeness(slip, OURS).kind == "no match"
-    assert likeness(textbook.lle(PREPARED.X, 11, 2, 1e-3)[0], OURS).kind in ("close", "no match")
+def test_a_right_answer_need_not_be_the_panels_own():
+    iris = prepare(load_iris().data)
+    answers = {
+        "lle": LocallyLinearEmbedding(n_neighbors=12, eigen_solver="dense").fit_transform(iris.X),
+        "lpp": textbook.steps(iris.X, "lpp", centre=None)["Y"],
+    }
+    for method, Y in answers.items():
+        panel = embed(iris, Settings(method))
+        assert not compared(Y, method, panel).correct
+        assert checked(Y, iris, method, method, formula_parameters(panel)).correct
+        assert is_projection(Y, iris) == (method == "lpp")
+
+
+def test_the_formulas_follow_a_panels_settings_or_stand_back():
+    wide = embed(PREPARED, Settings("lpp", 8, t_scale=0.3))
+    assert checked(wide.coordinates, PREPARED, "LPP", "lpp", formula_parameters(wide)).correct
+    for settings in Settings("pca"), Settings("lpp", ridge=0.1), Settings(metric="cosine"):
+        assert formula_parameters(embed(PREPARED, settings)) is None
 
 
 def test_given_coordinates_are_scored_like_ours():

@@ -5,9 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy.spatial.distance import pdist
+from scipy.linalg import eigh, orth
+from scipy.spatial.distance import cdist, pdist
 
-from manifold_core.analysis.elsewhere import likeness
+from manifold_core.analysis.checker.verdict import check
+from manifold_core.analysis.elsewhere import compared
 from manifold_core.export.spreadsheet import csv_bytes
 from manifold_core.export.tables import prepared_table
 from manifold_core.pipeline import Settings, embed
@@ -47,10 +49,16 @@ def test_the_printed_program_reads_the_download_and_matches_compare(tmp_path, mo
     Path("cells.csv").write_bytes(csv_bytes(prepared_table(slips.cells())))
     Path("my_lle.py").write_text(slips.program(), encoding="utf-8")
     runpy.run_path("my_lle.py")
-    ours = {"LLE": embed(slips.cells(), Settings()).coordinates}
-    assert likeness(np.loadtxt("my-lle.csv", delimiter=","), ours).kind == "match"
+    ours = embed(slips.cells(), Settings())
+    assert compared(np.loadtxt("my-lle.csv", delimiter=","), "LLE", ours).correct
     for slip in SLIPS:
-        assert likeness(slips.picture(slip, 12), ours).kind != "match"
+        assert check(slips.cells().X, "lle", {"Y": slips.picture(slip, 12)}).slip == slip
+
+
+def test_the_printed_lpp_is_right():
+    names = {"np": np, "cdist": cdist, "eigh": eigh, "orth": orth}
+    exec("\n".join([*slips.CODE.values(), slips.LPP_CODE]), names)
+    assert check(slips.cells().X, "lpp", {"Y": names["lpp"](slips.cells().X)}).correct
 
 
 @pytest.mark.parametrize("k", [*SLIP_NEIGHBOURS, 12])

@@ -55,7 +55,7 @@ def lle(X, k=12, d=2):
     return eigenvectors[:, 1 : d + 1] * np.sqrt(len(X))  # The first is constant.""",
 }
 LPP_CODE = (
-    code_of(textbook.heat_weights, textbook.directions)
+    code_of(textbook.edges, textbook.heat_weights, textbook.directions)
     + """\n\n
 def lpp(X, k=12, d=2):
     W = heat_weights(X, nearest_neighbours(X, k))

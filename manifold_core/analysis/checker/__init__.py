@@ -1,0 +1,1 @@
+"""Checks someone's own LLE or LPP against the published formulas."""
