@@ -45,15 +45,17 @@ def cases() -> None:
         opening = evidence(key, case.first_notch).quoted_values
     prose.column("case-title").subheader(CASE_TITLES[key], anchor=False)
     text.say("setting", opening)
-    notch = _dial(key)
-    with messages.working():
-        shown = evidence(key, notch)
-    views.linked("lesson-case", shown.points, shown.panels, "23rem")
-    text.readout("readout", shown.quoted_values)
+    with prose.exhibit("case"):
+        notch = _dial(key)
+        with messages.working():
+            shown = evidence(key, notch)
+        prose.linked("case", shown.points, shown.panels, "23rem")
+        text.readout("readout", shown.quoted_values)
     if shown.spectra:
-        for place, cell in enumerate(prose.side_by_side("spectra", len(shown.spectra))):
-            with cell:
-                views.chart(f"lesson-spectra-{place}", shown.spectra[place], "14rem")
+        with prose.exhibit("spectra"):
+            for place, cell in enumerate(prose.side_by_side("spectra", len(shown.spectra))):
+                with cell:
+                    views.chart(f"lesson-spectra-{place}", shown.spectra[place], "14rem")
     text.say("question", opening)
     text.fold("answer", opening, icon="lightbulb")
     with prose.column("onward", horizontal=True):

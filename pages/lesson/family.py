@@ -12,18 +12,19 @@ from pages.widgets import messages, state
 def chart() -> None:
     text = prose.Text("family")
     text.say("opening")
-    with prose.column("family-data"):
-        name = state.bound(
-            st.radio,
-            "Data",
-            "family",
-            options=list(FAMILY_SETS),
-            format_func=lambda key: BUILTINS[key].title,
-            horizontal=True,
-        )
-    with messages.working():
-        figure = family_figure(name)
-    with prose.column("family-chart"):
-        prose.chart("family", figure, "40rem")
+    with prose.exhibit("family"):
+        with prose.column("family-data"):
+            name = state.bound(
+                st.radio,
+                "Data",
+                "family",
+                options=list(FAMILY_SETS),
+                format_func=lambda key: BUILTINS[key].title,
+                horizontal=True,
+            )
+        with messages.working():
+            figure = family_figure(name)
+        with prose.column("family-chart"):
+            prose.chart("family", figure, "40rem")
     text.readout(name, {"n": FAMILY_SETS[name], "drawn": MAX_DRAWN})
     text.say("closing")

@@ -8,7 +8,7 @@ from manifold_core.parameters import MAX_AXES
 from manifold_core.ui.figures.scene import Panel
 from manifold_core.ui.lesson import eigenvectors, patch, roll
 from manifold_core.ui.lesson.contents import MOST_NEIGHBOURS, ROLL_SIZE
-from pages.lesson import prose
+from pages.lesson import prose, workbench
 from pages.widgets import sliders, state, views
 
 _MOST_IN_A_PATCH = 20
@@ -17,35 +17,48 @@ _MOST_IN_A_PATCH = 20
 def neighbours() -> None:
     text = prose.Text("lle-neighbours")
     text.say("opening", {"n": ROLL_SIZE})
-    point, k = _point_and_k(MOST_NEIGHBOURS)
-    _picker("neighbours", roll.neighbour_panels(k), point, "25rem")
-    text.readout("readout", roll.neighbour_values(point, k))
+    with prose.exhibit("neighbours"):
+        point, k = _point_and_k(MOST_NEIGHBOURS)
+        _picker("neighbours", roll.neighbour_panels(k), point, "25rem")
+        text.readout("readout", roll.neighbour_values(point, k))
     text.say("closing")
 
 
 def weights() -> None:
     text = prose.Text("lle-weights")
     text.say("opening")
-    point, k = _point_and_k(_MOST_IN_A_PATCH)
-    local = patch.patch_at(point, k, state.get("lle_reg"))
-    quoted = local.quoted_values()
-    _picker("weights", roll.neighbour_panels(k)[1:], point, "15rem")
-    prose.charts("patch", patch.patch_figure(local), patch.gram_figure(local), height="22rem")
-    text.readout("readout", quoted)
+    workbench.small_view("gram", "lle", ("neighbours", "G", "weights"))
     text.say("solution")
     text.fold("derivation")
+    text.say("roll")
+    with prose.exhibit("patch"):
+        point, k = _point_and_k(_MOST_IN_A_PATCH)
+        local = patch.patch_at(point, k, state.get("lle_reg"))
+        quoted = local.quoted_values()
+        left, right = prose.side_by_side("patch", 2)
+        with left:
+            _picker("weights", roll.neighbour_panels(k)[1:], point, "13rem")
+            prose.chart("patch", patch.patch_figure(local), "16rem", beside=24)
+        with right:
+            prose.chart("gram-matrix", patch.gram_figure(local), "30rem")
+        text.readout("readout", quoted)
     text.say("regularisation")
-    with prose.column("reg"):
-        state.bound(
-            sliders.select_slider,
-            "Regularisation, reg",
-            "lle_reg",
-            options=sorted({*patch.REGS, state.get("lle_reg")}),
-            format_func=lambda reg: prose.number(reg, ".12g"),
+    with prose.exhibit("reg"):
+        with prose.column("reg"):
+            state.bound(
+                sliders.select_slider,
+                "Regularisation, reg",
+                "lle_reg",
+                options=sorted({*patch.REGS, state.get("lle_reg")}),
+                format_func=lambda reg: prose.number(reg, ".12g"),
+            )
+        figures = (
+            patch.eigenvalue_figure(local),
+            patch.weights_figure(local),
+            patch.error_figure(local),
         )
-    figures = patch.eigenvalue_figure(local), patch.weights_figure(local), patch.error_figure(local)
-    prose.charts("reg", *figures)
-    text.readout("floored" if local.floored else "regularised", quoted)
+        prose.charts("reg", *figures)
+        text.readout("floored" if local.floored else "regularised", quoted)
     text.say("closing")
 
 
@@ -53,19 +66,23 @@ def embedding() -> None:
     text, index = prose.Text("lle-embedding"), state.get("eigenvector")
     quoted = eigenvectors.quoted_values(index)
     text.say("opening", quoted)
-    prose.charts("matrices", *eigenvectors.matrix_figures(), height="22rem")
+    workbench.small_view("matrices", "lle", ("W", "M", "eigenvalues", "eigenvectors", "Y"), "28rem")
     text.readout("matrices", quoted)
     text.say("eigenvectors")
-    with prose.column("eigenvector"):
-        state.bound(sliders.slider, "Eigenvector", "eigenvector", min_value=0, max_value=MAX_AXES)
-    views.linked("lesson-painted", roll.roll_points(), eigenvectors.painted_panels(index), "22rem")
-    text.readout("painted" if index else "constant", quoted)
+    with prose.exhibit("painted"):
+        with prose.column("eigenvector"):
+            state.bound(
+                sliders.slider, "Eigenvector", "eigenvector", min_value=0, max_value=MAX_AXES
+            )
+        prose.linked("painted", roll.roll_points(), eigenvectors.painted_panels(index), "22rem")
+        text.readout("painted" if index else "constant", quoted)
     text.say("picture", quoted)
-    left, right = prose.side_by_side("result", 2)
-    with left:
-        views.chart("lesson-spectrum", eigenvectors.spectrum(index), "20rem", _paint)
-    with right:
-        views.linked("lesson-result", roll.roll_points(), eigenvectors.embedding_panels(), "20rem")
+    with prose.exhibit("result"):
+        left, right = prose.side_by_side("result", 2)
+        with left:
+            views.chart("lesson-spectrum", eigenvectors.spectrum(index), "20rem", _paint)
+        with right:
+            prose.linked("result", roll.roll_points(), eigenvectors.embedding_panels(), "20rem")
     text.say("closing", quoted)
     text.fold("derivation")
 
@@ -93,4 +110,4 @@ def _picker(key: str, panels: list[Panel], point: int, height: str) -> None:
         if index in range(ROLL_SIZE):
             state.put(point=int(index) + 1)
 
-    views.linked(f"lesson-{key}", roll.roll_points(), panels, height, on_pick=pick, marked=point)
+    prose.linked(key, roll.roll_points(), panels, height, on_pick=pick, marked=point)

@@ -9,19 +9,20 @@ from pages.widgets import sliders, state, views
 def graph() -> None:
     text = prose.Text("lpp-graph")
     text.say("opening")
-    left, right = prose.side_by_side("graphs", 2)
-    with left:
-        k = state.bound(sliders.slider, "Neighbours, k", "lpp_k", min_value=1, max_value=12)
-        figure, quoted = graphs.joined(k)
-        prose.chart("nearest", figure, "21rem")
-        text.readout("nearest", quoted)
-    with right:
-        radius = state.bound(
-            sliders.slider, "Radius", "lpp_radius", min_value=0.3, max_value=4.0, step=0.1
-        )
-        figure, quoted = graphs.joined(radius=radius)
-        prose.chart("within", figure, "21rem")
-        text.readout("within", quoted)
+    with prose.exhibit("graphs"):
+        left, right = prose.side_by_side("graphs", 2)
+        with left:
+            k = state.bound(sliders.slider, "Neighbours, k", "lpp_k", min_value=1, max_value=12)
+            figure, quoted = graphs.joined(k)
+            prose.chart("nearest", figure, "21rem")
+            text.readout("nearest", quoted)
+        with right:
+            radius = state.bound(
+                sliders.slider, "Radius", "lpp_radius", min_value=0.3, max_value=4.0, step=0.1
+            )
+            figure, quoted = graphs.joined(radius=radius)
+            prose.chart("within", figure, "21rem")
+            text.readout("within", quoted)
     text.say("closing")
 
 
@@ -29,11 +30,13 @@ def weights() -> None:
     text = prose.Text("lpp-weights")
     binary, heat = graphs.weighed("binary"), graphs.weighed("heat", state.get("lpp_t"))
     text.say("opening")
-    prose.charts("binary", graphs.arc_figure("Binary weights", binary), height="15rem")
+    with prose.exhibit("binary"):
+        prose.charts("binary", graphs.arc_figure("Binary weights", binary), height="15rem")
     text.say("binary", {"W": prose.matrix(binary.W)})
-    prose.dial("Heat scale, t", "lpp_t", PARAMETERS["t_scale"].steps, "{:g} × median")
-    prose.charts("heat", graphs.arc_figure("Heat weights", heat), graphs.kernel_figure(heat))
-    text.readout("readout", {"t": heat.t, "near": heat.W[0, 1], "far": heat.W[1, 2]})
+    with prose.exhibit("heat"):
+        prose.dial("Heat scale, t", "lpp_t", PARAMETERS["t_scale"].steps, "{:g} × median")
+        prose.charts("heat", graphs.arc_figure("Heat weights", heat), graphs.kernel_figure(heat))
+        text.readout("readout", {"t": heat.t, "near": heat.W[0, 1], "far": heat.W[1, 2]})
     text.say("heat", {"W": prose.matrix(heat.W), "median": graphs.weighed("heat").t})
 
 
@@ -46,6 +49,7 @@ def projection() -> None:
     text.fold("laplacian")
     text.say("constraint")
     data = {**projection_angle.view(), "angle": state.get("angle")}
-    views.mount("turning", "lesson-turning", data, angle=turned)
+    with prose.exhibit("turning"):
+        views.mount("turning", "lesson-turning", data, angle=turned)
     text.say("closing", projection_angle.quoted_values())
     text.fold("derivation")

@@ -15,6 +15,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from manifold_core.arrays import Floats
+from manifold_core.ui.figures.scene import Panel
 from manifold_core.ui.figures.theme import Figure
 from manifold_core.ui.lesson.drawing import enlarged
 from pages.widgets import sliders, state, views
@@ -22,13 +23,16 @@ from pages.widgets import sliders, state, views
 _HERE = Path(__file__).parent
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _PRESENTING_ZOOM = 4 / 3
+# The page's header, and two rows of controls or one and a readout.
+_CONTROLS_REM = 11.5
 
 QuotedValues = Mapping[str, Any]
 
 
 @cache
 def styles() -> str:
-    return f"<style>{(_HERE / 'lesson.css').read_text(encoding='utf-8')}</style>"
+    sheets = (_HERE / f"{name}.css" for name in ("lesson", "workbench"))
+    return f"<style>{''.join(sheet.read_text(encoding='utf-8') for sheet in sheets)}</style>"
 
 
 @cache
@@ -66,6 +70,11 @@ def column(key: str, **options: Any) -> DeltaGenerator:
     return st.container(key=f"prose-{key}", **options)
 
 
+def exhibit(key: str) -> DeltaGenerator:
+    """Holds a figure and its controls, which must fit a projector's screen together."""
+    return st.container(key=f"exhibit-{key}", gap="xsmall")
+
+
 def dial(
     label: str, name: str, stops: Sequence[float], style: str = "{:,g}", follow: bool = True
 ) -> Any:
@@ -82,6 +91,24 @@ def dial(
         )
 
 
+def switch(label: str, name: str, titles: Mapping[Any, str]) -> Any:
+    """A row of buttons for the setting `name`, of which one is always down."""
+    return state.bound(
+        st.segmented_control,
+        label,
+        name,
+        options=list(titles),
+        format_func=titles.get,
+        required=True,
+        label_visibility="collapsed",
+    )
+
+
+def fitting(height: str, beside: float = _CONTROLS_REM) -> str:
+    """At most `height`, and less where the window must also hold so many rem of controls."""
+    return f"max(11rem, min({height}, 100vh - {beside}rem))"
+
+
 def code(key: str, source: str) -> None:
     st.container(key=f"code-{key}").code(source, wrap_lines=True)
 
@@ -90,10 +117,10 @@ def side_by_side(key: str, count: int) -> list[DeltaGenerator]:
     return list(st.container(key=f"figures-{key}").columns(count, gap="xsmall"))
 
 
-def chart(key: str, figure: Figure, height: str, on_click: views.Handler | None = None) -> None:
+def chart(key: str, figure: Figure, height: str, beside: float = _CONTROLS_REM) -> None:
     """In presenting mode a chart's type grows by itself, but its marks do not."""
     shown = enlarged(figure, _PRESENTING_ZOOM) if state.get("present") else figure
-    views.chart(f"lesson-{key}", shown, height, on_click)
+    views.chart(f"lesson-{key}", shown, fitting(height, beside))
 
 
 def charts(key: str, *figures: Figure, height: str = "17rem") -> None:
@@ -102,6 +129,18 @@ def charts(key: str, *figures: Figure, height: str = "17rem") -> None:
     ):
         with cell:
             chart(f"{key}-{place}", figure, height)
+
+
+def linked(
+    key: str,
+    points: dict[str, Any],
+    panels: list[Panel],
+    height: str,
+    beside: float = _CONTROLS_REM + 2,
+    **options: Any,
+) -> None:
+    """As `views.linked`, with room left for the controls and for the key under the panels."""
+    views.linked(f"lesson-{key}", points, panels, fitting(height, beside), **options)
 
 
 class Text:

@@ -3,18 +3,19 @@
 from manifold_core.ui.lesson import dimensions
 from manifold_core.ui.lesson.contents import DIMENSIONS
 from pages.lesson import prose
-from pages.widgets import views
 
 
 def chapter() -> None:
     text = prose.Text("why-reduce")
     text.say("opening", {"n": dimensions.POINTS})
-    count = prose.dial("Dimensions", "dimensions", DIMENSIONS)
-    prose.charts("cube", *dimensions.cube_figures(count), height="19rem")
-    text.readout("cube", dimensions.cube_values(count))
+    with prose.exhibit("cube"):
+        count = prose.dial("Dimensions", "dimensions", DIMENSIONS)
+        prose.charts("cube", *dimensions.cube_figures(count), height="19rem")
+        text.readout("cube", dimensions.cube_values(count))
     quoted = dimensions.picture_values()
     text.say("pictures", quoted)
-    views.linked("lesson-pictures", *dimensions.picture_views(), "24rem", showPictures=True)
-    text.readout("circle", quoted)
+    with prose.exhibit("pictures"):
+        prose.linked("pictures", *dimensions.picture_views(), "24rem", showPictures=True)
+        text.readout("circle", quoted)
     text.say("closing")
     text.fold("symbols", icon="translate")

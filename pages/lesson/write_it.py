@@ -7,7 +7,7 @@ from manifold_core.export.tables import prepared_table
 from manifold_core.ui.lesson import slips
 from manifold_core.ui.lesson.contents import SLIP_NEIGHBOURS, SLIPS
 from pages.lesson import onward, prose
-from pages.widgets import downloads, sliders, state, views
+from pages.widgets import downloads, sliders, state
 
 
 def chapter() -> None:
@@ -37,13 +37,19 @@ def chapter() -> None:
 
 def _slips(text: prose.Text) -> None:
     text.say("slips")
-    with prose.column("slip"):
-        slip = state.bound(
-            st.radio, "Slip", "slip", options=list(SLIPS), format_func=SLIPS.get, horizontal=True
-        )
-        fewest, most = SLIP_NEIGHBOURS
-        k = state.bound(
-            sliders.neighbours, "Neighbours, k", "slip_k", min_value=fewest, max_value=most
-        )
-    views.linked("lesson-slip", *slips.views(slip, k), "22rem")
+    with prose.exhibit("slip"):
+        with prose.column("slip"):
+            slip = state.bound(
+                st.radio,
+                "Slip",
+                "slip",
+                options=list(SLIPS),
+                format_func=SLIPS.get,
+                horizontal=True,
+            )
+            fewest, most = SLIP_NEIGHBOURS
+            k = state.bound(
+                sliders.neighbours, "Neighbours, k", "slip_k", min_value=fewest, max_value=most
+            )
+        prose.linked("slip", *slips.views(slip, k), "22rem")
     text.readout(slip, slips.quoted_values(slip, k))

@@ -33,7 +33,11 @@ def test_the_keyboard_reads_every_chapter_on_a_phone(learn):
     page = visitor.page
     for place, title in enumerate(CHAPTERS.values()):
         if place:
-            page.get_by_role("button", name="Next").press("Enter")
+            if title == CHAPTERS["real-data"]:
+                for case in list(CASE_TITLES.values())[1:]:
+                    page.get_by_role("button", name=f"Next · {case}").press("Enter")
+                    page.get_by_role("heading", name=case).wait_for()
+            page.get_by_role("button", name=f"Next · {title}").press("Enter")
             page.get_by_role("heading", name=title).wait_for()
             drawn(visitor)
             assert page.evaluate("document.activeElement.innerText").strip() == title
@@ -60,7 +64,7 @@ def test_every_case_opens_with_one_click_and_hides_its_answer(learn):
 
 
 def test_a_picked_point_shows_its_weights_and_goes_into_the_link(learn):
-    visitor = learn()
+    visitor = learn("v=1")
     visitor.page.mouse.move(*visitor.pixel("sheet", 7), steps=3)
     visitor.page.get_by_text("Row 8").wait_for()
     visitor.page.mouse.click(*visitor.pixel("sheet", 7))
@@ -167,6 +171,23 @@ def test_presenting_mode_enlarges_type_and_marks(learn):
     before = sizes(visitor)
     assert (sizes(visitor.click("Presenting mode")) > 1.25 * before).all()
     assert_sound(visitor)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        *(f"chapter={chapter}" for chapter in CHAPTERS if chapter != "exercises"),
+        "chapter=workbench&bench_method=lpp&bench_d=2",
+        "chapter=breaks&case=new-points",
+    ],
+)
+def test_each_figure_fits_a_projector_with_its_controls(learn, query):
+    page = learn(f"{query}&present=1", viewport={"width": 1280, "height": 720}).page
+    room = 720 - page.locator("[data-testid=stHeader]").bounding_box()["height"]
+    exhibits = page.locator("[class*=st-key-exhibit]")
+    assert max(one.bounding_box()["height"] for one in exhibits.all()) <= room
+    parts = ".lab, [data-testid=stRadio], [data-testid=stNumberInput]"
+    assert page.locator(".st-key-lesson").locator(parts).count() == exhibits.locator(parts).count()
 
 
 def test_bad_values_in_a_link_fall_back(learn):

@@ -8,6 +8,8 @@ CHAPTERS = {
     "lpp-graph": "LPP 1: Join near points",
     "lpp-weights": "LPP 2: Weigh the edges",
     "lpp-projection": "LPP 3: Turn the line",
+    "workbench": "Workbench",
+    "exercises": "Exercises",
     "write-it": "Write it yourself",
     "family": "The family",
     "breaks": "Where it breaks",

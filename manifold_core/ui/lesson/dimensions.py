@@ -44,7 +44,7 @@ def cube_figures(dimensions: int) -> list[theme.Figure]:
             "Distances between random points",
             [bars],
             xaxis=theme.axis("Distance ÷ mean distance", range=[0, _BINS[-1]]),
-            yaxis=theme.axis("Share of pairs", tickformat=".0%"),
+            yaxis=theme.axis("Share of pairs", tickformat="~%"),
             bargap=0.05,
         ),
         drawing.figure(

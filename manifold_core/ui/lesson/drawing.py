@@ -51,13 +51,13 @@ def map_figure(title: str, traces: list[Trace], **layout: Any) -> theme.Figure:
     )
 
 
-def matrix_figure(title: str, cells: Floats, dtype: str = "f4", **style: Any) -> theme.Figure:
+def matrix_figure(title: str, cells: Floats, **style: Any) -> theme.Figure:
     """Positive entries in red and negative ones in blue; zeros are left clear."""
     size, largest = len(cells), float(np.abs(cells).max())
     scale = [(0, theme.BLUE), (0.5, "rgba(138,145,156,0.08)"), (1, theme.RED)]
     heatmap = {
         "type": "heatmap",
-        "z": {**theme.packed(cells, dtype), "shape": f"{size},{size}"},
+        "z": {**theme.packed(cells), "shape": f"{size},{size}"},
         **{"x0": 1, "y0": 1, "zmin": -largest, "zmax": largest},
         **{"colorscale": scale, "showscale": False, **style},
     }

@@ -1,4 +1,4 @@
-"""LLE's last step on the roll: the matrices W and M, and M's eigenvectors as colours."""
+"""LLE's last step on the roll: how full W and M are, and M's eigenvectors as colours."""
 
 from functools import cache
 
@@ -14,8 +14,6 @@ from manifold_core.ui.figures.spectrum import spectrum_figure
 from manifold_core.ui.lesson import drawing
 from manifold_core.ui.lesson.roll import ROWS, roll, roll_panels, truth_of
 
-_CORNER = 150
-
 
 @cache
 def fitted(axes: int = 2) -> Result:
@@ -24,7 +22,7 @@ def fitted(axes: int = 2) -> Result:
 
 @cache
 def matrices() -> tuple[sparse.csr_array, sparse.csr_array]:
-    """W and M = (I−W)ᵀ(I−W). The solver never forms M; it is formed here to be looked at."""
+    """W and M = (I−W)ᵀ(I−W). They are sparse here, as the roll is too large for dense ones."""
     W = fitted().estimator.weights_
     residual = sparse.eye_array(W.shape[0], format="csr") - W
     return W, sparse.csr_array(residual.T @ residual)
@@ -36,18 +34,6 @@ def eigenvector(index: int) -> Floats:
 
 
 @cache
-def matrix_figures() -> list[theme.Figure]:
-    """The signs in one corner of W and of M, with the points sorted along the sheet."""
-    first = np.argsort(truth_of(roll())[:, 0])[:_CORNER]
-    return [
-        drawing.matrix_figure(
-            name, np.sign(cells[first][:, first].toarray()), "i1", hoverinfo="skip"
-        )
-        for name, cells in zip("WM", matrices(), strict=True)
-    ]
-
-
-@cache
 def quoted_values(index: int) -> drawing.QuotedValues:
     W, M = matrices()
     vector, n = eigenvector(index), len(ROWS)
@@ -56,7 +42,6 @@ def quoted_values(index: int) -> drawing.QuotedValues:
         "n": n,
         "k": fitted().settings.n_neighbors,
         "reg": fitted().settings.reg,
-        "corner": _CORNER,
         "w_filled": W.nnz / n**2,
         "m_filled": M.nnz / n**2,
         "index": index,

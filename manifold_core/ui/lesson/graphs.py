@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import Literal
 
 import numpy as np
 
+from manifold_core import textbook
 from manifold_core.arrays import Floats
 from manifold_core.graph.connectivity import find_pieces
 from manifold_core.graph.point_set import PointSet
-from manifold_core.methods.lpp import LPP
 from manifold_core.pipeline import CACHE
 from manifold_core.ui.figures import theme
 from manifold_core.ui.lesson import drawing
@@ -55,22 +56,20 @@ class Weighed:
 
     places: Floats
     W: Floats
-    t: float | None
-
-    @property
-    def D(self) -> Floats:
-        return np.diag(self.W.sum(axis=1))
-
-    @property
-    def L(self) -> Floats:
-        return self.D - self.W
+    D: Floats
+    L: Floats
+    t: float
 
 
 @lru_cache(maxsize=64)
-def weighed(weight: str, t_scale: float = 1.0, places: tuple[float, ...] = FOUR_POINTS) -> Weighed:
-    model = LPP(n_neighbors=2, n_components=1, weight=weight, t_scale=t_scale, repair=False)
-    model.fit(np.array(places)[:, None])
-    return Weighed(np.array(places), model.weights_.toarray(), model.t_)
+def weighed(
+    weight: Literal["heat", "binary"], t_scale: float = 1.0, places: tuple[float, ...] = FOUR_POINTS
+) -> Weighed:
+    X = np.array(places)[:, None]
+    joined = textbook.edges(textbook.nearest_neighbours(X, 2))
+    t = t_scale * float(np.median((X - X.T)[joined] ** 2))
+    steps = textbook.steps(X, "lpp", 2, 1, weight=weight, t=t)
+    return Weighed(X[:, 0], steps["W"], steps["D"], steps["L"], t)
 
 
 def arc_figure(title: str, graph: Weighed) -> theme.Figure:
@@ -92,7 +91,6 @@ def arc_figure(title: str, graph: Weighed) -> theme.Figure:
 
 
 def kernel_figure(graph: Weighed) -> theme.Figure:
-    assert graph.t is not None
     lengths, (i, j) = np.linspace(0, 12, 121), np.nonzero(np.triu(graph.W))
     curve = np.column_stack([lengths, np.exp(-(lengths**2) / graph.t)])
     edges = np.column_stack([graph.places[j] - graph.places[i], graph.W[i, j]])

@@ -1,12 +1,12 @@
 """One point of the roll and its neighbours: the Gram matrix, the weights and the rebuilt point."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from manifold_core import textbook
 from manifold_core.arrays import Floats
-from manifold_core.graph.barycentric import FLOOR_REG, local_weights
+from manifold_core.graph.barycentric import FLOOR_REG
 from manifold_core.ui.figures import theme
 from manifold_core.ui.lesson import drawing
 from manifold_core.ui.lesson.roll import roll
@@ -14,20 +14,18 @@ from manifold_core.ui.lesson.roll import roll
 REGS = (0.0, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 1.0, 10.0)
 _CURVE = np.logspace(-8, 1, 37)
 _ZERO_TICK = 1e-10
+_MOST_WITH_TWO_DECIMALS = 12
 
 
 @dataclass(frozen=True)
 class Patch:
     offsets: Floats
     """From the point to each neighbour, nearest first."""
+    gram: Floats
     weights: Floats
     reg: float
     """The value that was used, which is the floor if the one asked for left G singular."""
     floored: bool
-
-    @cached_property
-    def gram(self) -> Floats:
-        return self.offsets @ self.offsets.T
 
     @property
     def rank(self) -> int:
@@ -58,9 +56,12 @@ class Patch:
 
 def patch_at(point: int, k: int, reg: float) -> Patch:
     X = roll().X
-    offsets = X[roll().point_set().neighbours(k).indices[point]] - X[point]
-    weights, floored = local_weights(offsets[None], reg)
-    return Patch(offsets, weights[0], FLOOR_REG if floored else reg, bool(floored))
+    near = X[roll().point_set().neighbours(k).indices[point]]
+    offsets, G = near - X[point], textbook.gram_matrix(X[point], near)
+    try:
+        return Patch(offsets, G, textbook.local_weights(G, reg), reg, floored=False)
+    except np.linalg.LinAlgError:
+        return Patch(offsets, G, textbook.local_weights(G, FLOOR_REG), FLOOR_REG, floored=True)
 
 
 def gram_figure(patch: Patch) -> theme.Figure:
@@ -69,8 +70,7 @@ def gram_figure(patch: Patch) -> theme.Figure:
         patch.gram,
         xgap=1,
         ygap=1,
-        showscale=True,
-        colorbar={"thickness": 8, "outlinewidth": 0},
+        texttemplate="%{z:.2f}" if len(patch.gram) <= _MOST_WITH_TWO_DECIMALS else "%{z:.1f}",
         hovertemplate="G(%{y}, %{x}) = %{z:.3f}<extra></extra>",
     )
 
@@ -150,7 +150,7 @@ def eigenvalue_figure(patch: Patch) -> theme.Figure:
 def error_figure(patch: Patch) -> theme.Figure:
     """What regularisation costs: the distance from the point to its reconstruction."""
     errors = [
-        np.linalg.norm(local_weights(patch.offsets[None], reg)[0] @ patch.offsets) for reg in _CURVE
+        np.linalg.norm(textbook.local_weights(patch.gram, reg) @ patch.offsets) for reg in _CURVE
     ]
     now = np.array([[max(patch.reg, _CURVE[0]), np.linalg.norm(patch.residual)]])
     traces = [

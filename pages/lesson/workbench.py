@@ -1,0 +1,157 @@
+"""The workbench: a few points of one's own, with every step beside them in numbers."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from manifold_core.arrays import Floats
+from manifold_core.errors import DataError
+from manifold_core.ui.lesson import typed, workbench, worked
+from manifold_core.ui.lesson.contents import BENCH_NEIGHBOURS, BENCH_POINTS, BY_HAND, PRESETS
+from pages.lesson import prose
+from pages.widgets import downloads, messages, sliders, state, views
+
+_REGS = (0.0, 1e-3, 1e-2, 0.1, 1.0)
+_TS = (0.0, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0)
+
+
+def chapter() -> None:
+    text, points = prose.Text("workbench"), np.reshape(state.get("bench"), (-1, 2)) * 1.0
+    text.say("opening")
+    with prose.exhibit("bench"):
+        method = _choices(points)
+        parameters = _parameters(method, len(points))
+        point = state.get("bench_point") - 1
+        view("workbench", points, point, method, parameters, height="40rem", on_edit=_edited)
+    example = workbench.example_of(points, method, parameters)
+    with prose.column("bench-files", horizontal=True):
+        latex = partial(worked.as_latex, [example.page()])
+        downloads.button(
+            "Save as LaTeX", f"{method}.tex", lambda: latex().encode(), width="content"
+        )
+        table = partial(worked.as_csv, ["example", method, example.settings], example.tables())
+        downloads.button("Save as CSV", f"{method}.csv", table, width="content")
+    text.say(method)
+    text.fold("keys", icon="keyboard")
+
+
+def view(
+    key: str,
+    points: Floats,
+    point: int,
+    method: str,
+    parameters: dict[str, Any],
+    only: Sequence[str] = (),
+    height: str = "19rem",
+    on_edit: views.Handler | None = None,
+) -> None:
+    """`only` names the steps to show, if not all. Without `on_edit`, moves stay in the browser."""
+    answer = partial(workbench.frame, method=method, parameters=parameters, only=only)
+    opening, (fewest, most) = workbench.opening(points, point), BENCH_POINTS
+    data = {
+        "url": views.frames(key, answer, (method, *parameters.values())),
+        "state": opening,
+        "frame": answer(opening),
+        "height": prose.fitting(height),
+        "hint": "Drag a point, click to add one, or point at a cell or an edge.",
+        "fewest": fewest,
+        "most": most,
+    }
+    views.mount("workbench", f"lesson-{key}", data, edit=on_edit)
+
+
+def small_view(key: str, method: str, only: Sequence[str], height: str = "19rem") -> None:
+    """The arc, for a chapter that has reached these steps."""
+    parameters = {"n_neighbors": 2, "n_components": 1, "reg": 1e-3, "weight": "binary"}
+    with prose.exhibit(key):
+        view(key, np.reshape(PRESETS["Arc"], (-1, 2)) * 1.0, 2, method, parameters, only, height)
+
+
+def open_example(example: worked.Example) -> None:
+    given = example.parameters
+    _keep(example.points)
+    state.put(chapter="workbench", bench_method=example.method, bench_reg=given.get("reg"))
+    state.put(bench_k=given["n_neighbors"], bench_d=given["n_components"])
+    state.put(bench_weight=given.get("weight"))
+
+
+def _keep(points: Floats) -> None:
+    state.put(bench=tuple(points.ravel().tolist()))
+
+
+def _edited(request: Any) -> None:
+    try:
+        points, point, _ = workbench.read_request(request)
+    except DataError as error:
+        st.session_state.bench_problem = str(error)
+    else:
+        _keep(points)
+        state.put(bench_point=point + 1)
+
+
+def _typed(text: str) -> None:
+    try:
+        _keep(typed.points_of(text))
+    except DataError as error:
+        st.session_state.bench_problem = f"The points were not changed. {error}"
+
+
+def _start_from(preset: str | None) -> None:
+    if preset:
+        state.put(bench=PRESETS[preset], bench_point=None)
+
+
+def _choices(points: Floats) -> str:
+    preset = next((name for name, one in PRESETS.items() if one == state.get("bench")), None)
+    with st.container(key="bench-choices", horizontal=True, vertical_alignment="center"):
+        method: str = prose.switch("Method", "bench_method", BY_HAND)
+        # It is not bound to a setting, since no preset is chosen once a point has moved.
+        st.session_state["bench preset"] = preset
+        st.pills(
+            "Start from",
+            list(PRESETS),
+            key="bench preset",
+            on_change=lambda: _start_from(st.session_state["bench preset"]),
+            label_visibility="collapsed",
+        )
+        with st.popover("Type or paste"), st.form("bench points", border=False):
+            lines = "\n".join(f"{x:.12g}, {y:.12g}" for x, y in points)
+            # The key follows the points, so that a text with a slip stays there to be mended.
+            key = f"bench text {hash(lines)}"
+            st.text_area("One point in each line, as x, y", lines, 220, 20_000, key)
+            st.form_submit_button(
+                "Use these points", on_click=lambda: _typed(st.session_state[key])
+            )
+            if problem := st.session_state.pop("bench_problem", None):
+                messages.problem(problem)
+    return method
+
+
+def _parameters(method: str, n: int) -> dict[str, Any]:
+    def stops(label: str, name: str, options: Sequence[float], **more: Any) -> Any:
+        options = sorted({*options, state.get(name)})
+        return state.bound(sliders.select_slider, label, name, options=options, **more)
+
+    most = min(BENCH_NEIGHBOURS, n - 1)
+    with st.container(key="bench-parameters", horizontal=True, vertical_alignment="center"):
+        k = min(state.get("bench_k"), most)
+        state.bound(
+            sliders.slider, "Neighbours, k", "bench_k", shown=k, min_value=1, max_value=most
+        )
+        d = prose.switch("Dimension", "bench_d", {1: "d = 1", 2: "d = 2"})
+        parameters = {"n_neighbors": k, "n_components": d}
+        if method == "lle":
+            reg = stops("Regularisation, reg", "bench_reg", _REGS, format_func="{:g}".format)
+            return parameters | {"reg": reg}
+        weight = prose.switch("Weights", "bench_weight", {"binary": "Binary", "heat": "Heat"})
+        t = stops(
+            "Heat scale, t",
+            "bench_t",
+            _TS,
+            format_func=lambda t: f"{t:g}" if t else "median",
+            disabled=weight == "binary",
+        )
+    return parameters | {"weight": weight, "t": t or None}
