@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from manifold_core import textbook as textbook
+    from manifold_core.analysis.checker.verdict import check as check
     from manifold_core.analysis.recommend import recommend as recommend
     from manifold_core.analysis.stability import stability as stability
     from manifold_core.data.load import load as load
@@ -31,6 +32,7 @@ _HOMES = {
     "SPP": "methods.spp",
     "Spread": "methods.spread",
     "assess": "scores.assess",
+    "check": "analysis.checker.verdict",
     "load": "data.load",
     "show": "export.notebook",
     "stability": "analysis.stability",
