@@ -8,8 +8,7 @@ import argparse
 import sys
 from dataclasses import replace
 
-from manifold_core.analysis.curves import PICKED_ON_TEST, Curve
-from manifold_core.analysis.recognition import Protocol, name_of, recognise
+from manifold_core.analysis.recognition import Curve, Protocol, name_of, recognise
 from manifold_core.data.load import load
 from manifold_core.data.prepare import Preparation
 from manifold_core.errors import LabError
@@ -79,7 +78,7 @@ def main() -> int:
             labels = "yes" if curves[0].used_labels else "no"
             print(f"| {title(curves[0])} | {labels} | {' | '.join(map(cell, curves))} |")
         print()
-    print(PICKED_ON_TEST)
+    print(runs[0].how_chosen)
     print(
         "These are new random splits, of images scaled to unit length; the supervised graphs "
         f"join all images of a person, and the others take k={UNSUPERVISED_K}."

@@ -56,7 +56,8 @@ def _spelled(sign: str) -> str:
         return _SIGNS[sign]
     if sign.isascii() or sign in _PLAIN_SIGNS:
         return sign
-    letter, *accents = unicodedata.normalize("NFD", sign)
-    if not (letter.isascii() and letter.isalpha() and (accent := _ACCENTS.get("".join(accents)))):
+    parts = unicodedata.normalize("NFD", sign)
+    letter, accent = parts[0], _ACCENTS.get(parts[1:])
+    if not (letter.isascii() and letter.isalpha() and accent):
         return ""
     return f"\\{accent}{{{letter}}}"

@@ -1,27 +1,51 @@
-"""The controls and the table of the recognition page."""
+"""The sidebar of the recognition page, and the study that it stands for."""
 
-import html
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
-from manifold_core.analysis.curves import Curve, Recognition
-from manifold_core.analysis.recognition import Protocol, name_of
-from manifold_core.analysis.trial import CLASSIFIERS, dimensions
+from manifold_core.analysis.recognition.protocol import (
+    CLASSIFIERS,
+    DIMENSION,
+    TUNING,
+    TUNING_TITLES,
+    Entry,
+    Protocol,
+    entry_with,
+    linked_setting,
+    name_of,
+    read_setting,
+    settings_named,
+    short_name,
+    value_text,
+)
+from manifold_core.analysis.recognition.ranges import range_of, tunable
+from manifold_core.analysis.recognition.trial import dimensions
 from manifold_core.data.builtin import BUILTINS, MIN_SIZE, builtin
+from manifold_core.errors import SettingError
 from manifold_core.methods.registry import recognition_entries
 from manifold_core.parameters import PARAMETERS
 from manifold_core.pipeline import Prepared, Settings
-from manifold_core.ui.figures.recognition import SCORES, score_text
 from manifold_core.ui.link import UPLOAD
-from pages.widgets import controls, source, state, upload, work
+from pages.widgets import controls, messages, source, state, upload
 
-# To classify at one dimension, for each training row and row of the data.
-_SECONDS_PER_PAIR = {"knn": 1e-9, "svm": 2e-8}
 _SPLITS = {"share": "Share", "count": "Number per class"}
+_FIRST_FIELDS = (
+    *("judged", "judged_ridge", "split_by", "share", "per_class", "splits", "split_seed"),
+    *("classifier", "voters", "top", "zoom"),
+)
+"""Those that links had before a study could be tuned."""
+
+
+def settle_choice() -> None:
+    """A stored link to a study that does not say how it chose settings picked them on the test."""
+    values, opened = state.values(), st.session_state.stored_link_to
+    if values.get("choose") is None:
+        stored = opened == st.session_state.page or (opened and values.keys() & _FIRST_FIELDS)
+        state.put(choose="test" if stored else "tuned")
 
 
 def labelled_source() -> tuple[Prepared, str | None]:
@@ -45,24 +69,30 @@ def bound(widget: Callable[..., Any], label: str, name: str, **options: Any) -> 
     return state.bound(widget, label, name, shown=shown, **options)
 
 
-def method_picker() -> list[Settings]:
-    entries = {
-        entry: Settings(key, supervised=supervised)
-        for entry, (key, supervised) in recognition_entries().items()
-    }
+def method_picker() -> list[str]:
     chosen = bound(
         st.multiselect,
         "Methods",
         "judged",
-        options=list(entries),
-        format_func=lambda key: name_of(entries[key]),
+        options=list(recognition_entries()),
+        format_func=lambda key: name_of(settings_named(key)),
         help="The methods that can place test rows.",
     )
-    return [entries[key] for key in chosen]
+    return list(dict.fromkeys(chosen))
 
 
 def protocol_controls(prepared: Prepared) -> Protocol:
     share, per_class, voters = 50, None, 1
+    choose = bound(
+        st.radio,
+        "Settings",
+        "choose",
+        options=TUNING,
+        format_func=lambda key: TUNING_TITLES[TUNING[key]],
+        help="Tuning gives every method its best chance without a look at the test rows. With "
+        "fixed settings, only the dimension is tuned. Many papers fix the settings and report the "
+        "best dimension on the test curve, which flatters.",
+    )
     by = bound(
         st.radio,
         "Train on",
@@ -119,14 +149,22 @@ def protocol_controls(prepared: Prepared) -> Protocol:
             max_value=15,
             help="The nearest training rows that decide a class.",
         )
-    with st.expander("Dimensions and seed"):
+    with st.expander("Dimensions, classes and seed"):
         top = bound(
             st.slider,
             "Highest dimension",
             "top",
             min_value=1,
             max_value=200,
-            help="The curves run from 1 to here.",
+            help="The curves run from 1 to here. Tuning goes further while the last is the best.",
+        )
+        smallest = bound(
+            st.number_input,
+            "Leave out classes below",
+            "min_class",
+            min_value=0,
+            max_value=50_001,
+            help="A class with fewer distinct rows than this takes no part.",
         )
         seed = bound(
             st.number_input,
@@ -137,97 +175,95 @@ def protocol_controls(prepared: Prepared) -> Protocol:
             help="Another seed draws other splits.",
         )
     steps = prepared.preparer.preparation
-    return Protocol(splits, seed, share / 100, per_class, top, classifier, voters, steps)
-
-
-def method_controls(prepared: Prepared, entries: list[Settings]) -> list[Settings]:
-    """The entries with the visitor's k and weights, which Explore shares, and this page's ridge."""
-    if not entries:
-        return []
-    with st.expander("Method settings"):
-        parameters = controls.Controls(prepared, [entry.method for entry in entries], live=False)
-        parameters.main(without=["spread"])
-        ridge = bound(
-            st.select_slider,
-            "Ridge",
-            "judged_ridge",
-            options=sorted({*PARAMETERS["ridge"].steps, state.get("judged_ridge")}),
-            format_func="{:g}".format,
-            disabled=not any(entry.method_info.reads("ridge") for entry in entries),
-            help="Keeps LPP, NPE and SPP from fitting noise when features outnumber the rows.",
-        )
-    shared = ["own", *(name for name, one in PARAMETERS.items() if one.place == "main")]
-    shared.remove("spread")
-    chosen = [controls.settings(prepared, entry.method) for entry in entries]
-    return [
-        replace(entry, ridge=ridge, **{name: getattr(settings, name) for name in shared})
-        for entry, settings in zip(entries, chosen, strict=True)
-    ]
-
-
-def cost(prepared: Prepared, methods: list[Settings], protocol: Protocol) -> work.Cost:
-    rows, labels = len(prepared.X), prepared.dataset.labels
-    classes = 1 if labels is None else len(pd.unique(labels))
-    train = min(rows, classes * protocol.per_class if protocol.per_class else rows * protocol.share)
-    tried = len(dimensions(min(protocol.max_dimension, prepared.X.shape[1]), classes))
-    pair = _SECONDS_PER_PAIR[protocol.classifier]
-    parts = [work.Cost((1 + tried * len(methods)) * train * rows * pair)]
-    for one in methods:
-        fits = 1 if one.method_info.nested else tried
-        parts.append(work.cost(prepared, [one], fits, rows=max(2, round(train))))
-    return work.total(parts, times=protocol.splits)
-
-
-def inspected(result: Recognition) -> tuple[Curve, int]:
-    """The method and dimension whose answers are shown; at first, the best of the reductions."""
-    curves = {curve.name: curve for curve in result.curves}
-    best = max(result.curves[1:] or result.curves, key=lambda curve: curve.at(curve.best)[0])
-    name = state.values().get("inspected")
-    st.markdown("Answers of", width="content")
-    curve = curves[
-        state.bound(
-            st.selectbox,
-            "Answers of",
-            "inspected",
-            shown=name if name in curves else best.name,
-            store=lambda name: state.put(inspected=name, inspected_at=None),
-            options=list(curves),
-            label_visibility="collapsed",
-            width=200,
-        )
-    ]
-    dimension = state.values().get("inspected_at")
-    return curve, state.bound(
-        st.selectbox,
-        "At dimension",
-        "inspected_at",
-        shown=dimension if dimension in curve.dimensions else curve.best,
-        options=curve.dimensions,
-        format_func="d = {}".format,
-        label_visibility="collapsed",
-        width=130,
+    return Protocol(
+        splits,
+        seed,
+        share / 100,
+        per_class,
+        top,
+        classifier,
+        voters,
+        steps,
+        TUNING[choose],
+        smallest,
     )
 
 
-def table(result: Recognition) -> None:
-    rows = [
-        '<th>Method</th><th title="Did the reduction see the training labels?">Labels</th>'
-        '<th title="Picked on the test curve">Best d</th><th>Accuracy</th><th>Kappa</th>'
-    ]
-    for curve in result.curves:
-        cells = ["yes" if curve.used_labels else "no", f"{curve.best:,}"]
-        cells += [score_text(curve, curve.best, score) for score in SCORES]
-        rows.append(f"<th>{html.escape(curve.name)}</th><td>{'</td><td>'.join(cells)}</td>")
-    st.html(f'<table class="lab-table lab-ranking"><tr>{"</tr><tr>".join(rows)}</tr></table>')
+def method_controls(prepared: Prepared, keys: list[str], protocol: Protocol) -> dict[str, Entry]:
+    """The methods by their keys, each with what is fixed for it alone."""
+    methods = {key: settings_named(key) for key in keys}
+    if not methods:
+        return {}
+    with st.expander("Method settings"):
+        if protocol.tune is not True:
+            methods = _shared_controls(prepared, methods)
+        _own_controls(prepared, methods, protocol)
+    texts = state.get("judged_set")
+    return {key: entry_with(key, settings, texts) for key, settings in methods.items()}
 
 
-def method_notes(result: Recognition) -> list[str]:
-    """What each method adjusted in the first split, with equal notes said once."""
-    names: dict[str, list[str]] = {}
-    for curve in result.curves[1:]:
-        for note in curve.notes:
-            names.setdefault(note, []).append(curve.name)
-    notes = [f"{', '.join(methods)}: {note}" for note, methods in names.items()]
-    return [
-        f"Among the training rows of split 1. {note}" for note in (*result.curves[0].notes, *notes)
-    ]
+def _shared_controls(prepared: Prepared, methods: dict[str, Settings]) -> dict[str, Settings]:
+    """The methods with the visitor's k and weights, which Explore shares, and this page's ridge."""
+    keys = [settings.method for settings in methods.values()]
+    left_out = ("spread", "n_components")
+    controls.Controls(prepared, keys, live=False).main(without=left_out)
+    ridge = bound(
+        st.select_slider,
+        "Ridge",
+        "judged_ridge",
+        options=sorted({*PARAMETERS["ridge"].steps, state.get("judged_ridge")}),
+        format_func="{:g}".format,
+        disabled=not any(settings.method_info.reads("ridge") for settings in methods.values()),
+        help="Keeps LPP, NPE and SPP from fitting noise when features outnumber the rows.",
+    )
+    shared = ("n_neighbors", "reg", "weight", "t_scale", "kernel_width", "own")
+    chosen = [controls.settings(prepared, key) for key in keys]
+    return {
+        key: replace(settings, ridge=ridge, **{name: getattr(asked, name) for name in shared})
+        for (key, settings), asked in zip(methods.items(), chosen, strict=True)
+    }
+
+
+def _own_controls(prepared: Prepared, methods: dict[str, Settings], protocol: Protocol) -> None:
+    """One method's settings. Each is left to the study until a value is picked or typed."""
+    shown = state.values().get("settings of")
+    key = state.bound(
+        st.selectbox,
+        "Fix settings of",
+        "settings of",
+        shown=shown if shown in methods else next(iter(methods)),
+        options=list(methods),
+        format_func=lambda key: name_of(methods[key]),
+    )
+    entry, searched = entry_with(key, methods[key], state.get("judged_set")), tunable(methods[key])
+    for parameter in dict.fromkeys([*searched, *methods[key].method_info.own, DIMENSION]):
+        start = Entry(methods[key]).start.value(parameter.name)
+        if parameter == DIMENSION:
+            free = "Tuned" if protocol.tune else TUNING_TITLES[False]
+            values = dimensions(min(protocol.max_dimension, prepared.X.shape[1]), 0)
+        else:
+            is_tuned = protocol.tune is True and parameter in searched
+            free = "Tuned" if is_tuned else f"As for all: {value_text(start)}"
+            values = list(range_of(parameter, start, prepared.X.shape).steps)
+        fixed = value_text(entry.fixed[parameter.name]) if parameter.name in entry.fixed else free
+        state.bound(
+            st.selectbox,
+            parameter.label,
+            f"fixed {key} {parameter.name}",
+            shown=fixed,
+            options=list(dict.fromkeys([free, *map(value_text, values), fixed])),
+            store=partial(_fix, key, short_name(parameter.name), free),
+            accept_new_options=True,
+            help=parameter.help or None,
+        )
+
+
+def _fix(key: str, name: str, free: str, entered: str | None) -> None:
+    kept = [text for text in state.get("judged_set") if read_setting(text)[:2] != (key, name)]
+    try:
+        if entered not in (None, free):
+            kept.append(linked_setting(f"{key}.{name}:{entered}"))
+    except SettingError as error:
+        st.toast(messages.literal(error), icon=":material/error:")
+    else:
+        state.put(judged_set=tuple(kept))

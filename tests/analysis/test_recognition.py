@@ -6,16 +6,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from joblib import parallel_config
-from sklearn.metrics import cohen_kappa_score, confusion_matrix
+from sklearn.metrics import (
+    balanced_accuracy_score,
+    cohen_kappa_score,
+    confusion_matrix,
+    recall_score,
+)
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from manifold_core import LPP, load
-from manifold_core.analysis import trial
-from manifold_core.analysis.recognition import Protocol, recognise
-from manifold_core.analysis.splits import labelled_pool
+from manifold_core.analysis.recognition import Protocol, recognise, trial
+from manifold_core.analysis.recognition.splits import SmallClasses, labelled_pool
 from manifold_core.data.builtin import builtin
 from manifold_core.data.dataset import Dataset
 from manifold_core.data.prepare import Preparation
@@ -57,6 +61,11 @@ def test_every_figure_matches_a_scikit_learn_pipeline_fitted_anew(choice, classi
             cell = number, curve.dimensions.index(d)
             assert curve.accuracy[cell] == np.mean(truth == given)
             assert curve.kappa[cell] == pytest.approx(cohen_kappa_score(truth, given))
+            assert curve.average_accuracy[cell] == pytest.approx(
+                balanced_accuracy_score(truth, given)
+            )
+            by_class = recall_score(truth, given, average=None)
+            np.testing.assert_allclose(result.by_class(curve, d)[number], by_class)
             counts += confusion_matrix(truth, given)
         np.testing.assert_array_equal(result.confusion(curve, d), counts)
         mistakes = result.mistakes(curve, d)
@@ -100,7 +109,7 @@ def test_one_fit_serves_all_dimensions_up_to_the_most_that_exist(monkeypatch):
     fits, solve = [], linear._principal_axes
     monkeypatch.setattr(linear, "_principal_axes", lambda *a: fits.append(1) or solve(*a))
     result = recognise(WINE, [Settings("lpp")], Protocol(splits=3))
-    assert len(fits) == 3
+    assert len(fits) == 3 + 1  # One for each split, and one that is timed.
     assert result.curves[1].dimensions == [1, 2, 3, 4, 5, 6, 8, 10, 12, 13]
 
 
@@ -149,9 +158,9 @@ def test_rows_without_a_label_are_left_out_and_noted():
     ("data", "protocol", "message"),
     [
         (builtin("swiss-roll", 50), {}, "needs class labels"),
-        (table(noise(9), noise(9)[:, 0]), {}, "measurements, not classes"),
+        (table(noise(30), noise(30)[:, 0]), {}, "measurements, not classes"),
         (table(noise(9), [1] * 9), {}, "between 2 and 500 classes"),
-        (table(noise(9), [*"aaaabbbbc"]), {}, 'too few members: "c".*Remove or merge'),
+        (table(noise(9), [*"aaaabbbbc"]), {}, 'too few members: "c".*Leave out classes below 2'),
         (WINE, {"per_class": 48}, 'too few members: "3".*at most 47'),
         (WINE, {"share": 1}, "between 0 and 1"),
         (WINE, {"splits": 0}, "at least 1"),
@@ -162,6 +171,16 @@ def test_rows_without_a_label_are_left_out_and_noted():
 def test_what_cannot_be_run_is_refused_by_name(data, protocol, message):
     with pytest.raises(LabError, match=message):
         recognise(data, [], Protocol(**protocol))
+
+
+def test_small_classes_can_be_left_out_as_the_error_offers():
+    data = table(noise(30), [*"a" * 14, *"b" * 12, *"ccc", "d"])
+    with pytest.raises(SmallClasses) as refusal:
+        recognise(data, [], Protocol(per_class=3))
+    result = recognise(data, [], Protocol(per_class=3, min_class=refusal.value.needed))
+    assert list(result.classes) == ["a", "b"]
+    assert all(sorted([*one.train, *one.test]) == list(range(26)) for one in result.splits)
+    assert 'fewer than 4 distinct rows: "c" and "d"' in result.notes[0]
 
 
 def test_a_method_that_fails_leaves_the_others_standing():

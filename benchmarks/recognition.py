@@ -1,0 +1,127 @@
+"""Checks of the recognition study: how fast it tunes, and how often it finds what is not there.
+
+Run `python benchmarks/recognition.py tuning ORL.mat` or `python benchmarks/recognition.py null`.
+"""
+
+import argparse
+import sys
+from dataclasses import replace
+from time import process_time
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.decomposition import PCA
+from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import Pipeline
+
+from manifold_core import LPP, load
+from manifold_core.analysis.recognition import Entry, Protocol, differences, recognise
+from manifold_core.analysis.recognition.study import Study
+from manifold_core.analysis.recognition.tuning import Search
+from manifold_core.data.dataset import Dataset
+from manifold_core.runtime.threads import one_thread
+
+LEAST_SPEEDUP = 25
+# Classes, rows in each, training rows in each, splits, and whether the dimension is tuned.
+NULL_CASES = (
+    (4, 40, 20, 5, False),
+    (4, 40, 20, 20, False),
+    (20, 10, 5, 5, False),
+    (4, 100, 8, 5, False),
+    (4, 40, 32, 10, False),
+    (4, 40, 20, 5, "dimension"),
+)
+FEATURES = 6
+
+
+def tuning(path: str) -> bool:
+    """`GridSearchCV` gets just the settings, dimensions and folds that the search went through."""
+    study = Study.of(load(path), Protocol(splits=1, per_class=5, tune=True))
+    trial, folds = study.trial(0), study.pool.folds(study.splits[0], 0)
+    start = process_time()
+    search = Search(trial, folds, Entry(LPP(ridge=0.01)))
+    search.best()
+    ours = process_time() - start
+
+    grid = [
+        {
+            "pca": [PCA(reduction.pca, svd_solver="full") if reduction.pca else "passthrough"],
+            **{f"lpp__{name}": [value] for name, value in reduction.settings.parameters().items()},
+            "lpp__n_components": validation.tried,
+        }
+        for reduction, validation in search.tried.items()
+    ]
+    steps = Pipeline([("pca", PCA()), ("lpp", LPP()), ("knn", KNeighborsClassifier(1))])
+    cv = [(fold.train, fold.test) for fold in folds]
+    start = process_time()
+    peer = GridSearchCV(steps, grid, cv=cv, refit=False, error_score="raise")
+    peer.fit(trial.train, trial.known)
+    theirs = process_time() - start
+    best = max(validation.right.mean() for validation in search.tried.values())
+    print(f"{len(peer.cv_results_['params'])} combinations in {len(folds)} folds, on one core")
+    print(f"Ours: {ours:.2f} s, best held-out accuracy {best:.3f}")
+    print(f"GridSearchCV: {theirs:.1f} s, best held-out accuracy {peer.best_score_:.3f}")
+    print(f"{theirs / ours:.0f} times as fast")
+    return theirs / ours >= LEAST_SPEEDUP
+
+
+class OnHalf(TransformerMixin, BaseEstimator):
+    """LPP on one half of the features."""
+
+    def __init__(self, half: int = 0, n_components: int = 2) -> None:
+        self.half = half
+        self.n_components = n_components
+
+    def fit(self, X, y=None):
+        self.lpp_ = LPP(5, self.n_components).fit(np.hsplit(X, 2)[self.half])
+        return self
+
+    def transform(self, X):
+        return self.lpp_.transform(np.hsplit(X, 2)[self.half])
+
+
+def null(repeats: int) -> bool:
+    """Both halves of the features are drawn alike, so neither method is truly the better."""
+    from scipy.stats import ttest_rel
+
+    print(f"Share of {repeats} fresh data sets in which a null difference was called real\n")
+    print("| Classes × rows | Train | Splits | Dimension | Ours | Plain paired t-test |")
+    print("|---" * 6 + "|")
+    rates = []
+    for classes, size, per_class, splits, tune in NULL_CASES:
+        random, labels = np.random.default_rng(0), np.repeat(np.arange(classes), size)
+        centres = np.tile(random.normal(size=(classes, FEATURES)), 2)
+        protocol = Protocol(splits, per_class=per_class, max_dimension=3, tune=tune)
+        methods = [Entry(OnHalf(half), **({} if tune else {"dimension": 3})) for half in (0, 1)]
+        calls = []
+        for _ in range(repeats):
+            X = centres[labels] + random.normal(size=(len(labels), 2 * FEATURES))
+            result = recognise(Dataset("null", X, [], [], labels), methods, protocol, jobs=1)
+            pair = replace(result, curves=result.curves[1:])
+            (difference,) = differences(pair, pair.curves[0].name)
+            plain = ttest_rel(*(curve.scores() for curve in pair.curves)).pvalue < 0.05
+            calls.append((difference.real, plain))
+        ours, plain = np.mean(calls, axis=0)
+        rates.append(ours)
+        how = "tuned" if tune else "fixed"
+        print(
+            f"| {classes} × {size} | {per_class} | {splits} | {how} | {ours:.1%} | {plain:.0%} |",
+            flush=True,
+        )
+    return 0.02 <= np.mean(rates) <= 0.07
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    checks = parser.add_subparsers(dest="check", required=True)
+    checks.add_parser("tuning").add_argument("path", help="the ORL faces as a .mat file")
+    checks.add_parser("null").add_argument("--repeats", type=int, default=400)
+    arguments = parser.parse_args()
+    with one_thread():
+        passed = tuning(arguments.path) if arguments.check == "tuning" else null(arguments.repeats)
+    return 0 if passed else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""Recognition studies for a paper: `tables` as LaTeX, Markdown or CSV, and `figures`."""
