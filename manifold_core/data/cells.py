@@ -57,34 +57,31 @@ def grouped(decimal: str) -> str:
 
 def find_decimal(cells: Iterable[str], separator: str, notes: list[str]) -> str:
     """The mark that more numbers need. By themselves, 1,234 and 1,2 settle nothing."""
-    votes: dict[str, list[str]] = {".": [], ",": []}
-    unclear: dict[str, str] = {}
+    firm: dict[str, list[str]] = {".": [], ",": []}
+    unclear: dict[str, list[str]] = {".": [], ",": []}
     for cell in (cell.strip(" %$€£¥\u00a0") for cell in cells):
-        if abs(len(votes["."]) - len(votes[","])) > 200:
+        if abs(len(firm["."]) - len(firm[","])) > 200:
             break
-        mark = "," if cell.rfind(",") > cell.rfind(".") else "."
+        mark, other = (",", ".") if cell.rfind(",") > cell.rfind(".") else (".", ",")
         if mark in cell and is_number(cell):
-            other = "," if mark == "." else "."
             if cell.count(mark) > 1:
-                votes[other].append(cell)
+                firm[other].append(cell)
             elif re.match(grouped(other), cell) or _could_list_choices(cell):
-                unclear[mark] = cell
+                unclear[mark].append(cell)
             else:
-                votes[mark].append(cell)
-    points, commas = len(votes["."]), len(votes[","])
-    if commas:
-        decimal = "," if commas > points else "."
+                firm[mark].append(cell)
+    if firm[","]:
+        decimal = "," if len(firm[","]) > len(firm["."]) else "."
         # A column of points is understood among commas, but not the other way round.
-        example = votes[","][0] if decimal == "." and len(set(votes[","])) > 2 else None
-    elif separator == ";" and _could_list_choices(example := unclear.get(",", "")):
-        decimal = ","  # That is what semicolons are for.
-    elif points:
-        decimal, example = ".", None
+        doubtful = firm[","] if decimal == "." and len(set(firm[","])) > 2 else []
+    elif firm["."] and separator != ";":
+        decimal, doubtful = ".", []
     else:
-        decimal = "," if list(unclear) == [","] and separator != "," else "."
-        example = unclear.get(",") or (unclear.get(".") if separator == ";" else None)
-    if example:
-        reason = f"Numbers such as {quoted(example)} are ambiguous. They were read with "
+        points = len(firm["."]) + len(unclear["."])
+        decimal = "," if len(unclear[","]) > points and separator != "," else "."
+        doubtful = unclear[","] or (unclear["."] if separator == ";" and not firm["."] else [])
+    if doubtful:
+        reason = f"Numbers such as {quoted(doubtful[0])} are ambiguous. They were read with "
         reason += f"{quoted(decimal)} as the decimal mark."
         marks = {".": "point", ",": "comma"}
         readings = {f"read a decimal {marks[m]}": {"decimal": m} for m in (decimal, *marks)}

@@ -47,26 +47,29 @@ def block_among(table: pd.DataFrame, names: Sequence[str]) -> list[str]:
     if not (families and 0 < len(names) - sum(map(len, families)) <= _MOST_BESIDE):
         return list(names)
     some = sampled_numbers(table, names)
-    alike = {name for one in families if not _are_dummies(some.filter(one)) for name in one}
+    alike = {name for one in families if not _are_dummies(some[one]) for name in one}
     beside = [name for name in names if name not in alike]
     if len(alike) < SMALLEST_BLOCK or len(beside) > _SHARE_BESIDE * len(alike):
         return list(names)
     # Several columns on the block's own scale differ only in name, as genes with a symbol do.
-    sizes = some.abs().mean().reindex(names)
+    sizes = some.abs().mean()
     if len(beside) > 1 and sizes[beside].between(*sizes.drop(beside).agg(["min", "max"])).all():
         return list(names)
     return [name for name in names if name in alike]
 
 
 def sampled_numbers(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
-    """Enough rows to judge by, of those of the columns `names` that hold only numbers."""
-    return table.iloc[:: 1 + len(table) // 500][list(names)].select_dtypes("number").astype(float)
+    """Enough rows of the columns `names` to judge by, with NaN for text."""
+    some = table.iloc[:: 1 + len(table) // 500][list(names)]
+    for name in some.select_dtypes(exclude="number"):
+        some[name] = pd.to_numeric(some[name], errors="coerce")
+    return some.astype(float)
 
 
 def _are_dummies(columns: pd.DataFrame) -> bool:
     """Whether the columns spell out one category in ones and zeros, and so count as one."""
     values = columns.to_numpy()
-    return bool(values.size and np.isin(values, (0, 1)).all() and values.sum(axis=1).max() <= 1)
+    return bool(np.isin(values, (0, 1)).all() and values.sum(axis=1).max() <= 1)
 
 
 def restarts_of(values: Floats) -> Mask | None:

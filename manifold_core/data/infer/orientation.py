@@ -57,7 +57,8 @@ def _mostly(pattern: re.Pattern[str], names: list[str]) -> bool:
 
 def names_column(table: pd.DataFrame, named: bool) -> str | None:
     """The column that names the rows: of genes or wavelengths, or else perhaps the first."""
-    for name in table.select_dtypes(exclude="number").columns[:5]:
+    texts = table.select_dtypes(exclude="number").columns[:5]
+    for name in texts:
         if _mostly(_GENE_ID, text_of(table[name][:: 1 + len(table) // 50]).tolist()):
             return name
     for name in filter(_SPECTRAL_AXIS.fullmatch, table.columns[:2]):
@@ -71,7 +72,9 @@ def names_column(table: pd.DataFrame, named: bool) -> str | None:
         return title if words else None
     titled = title in ("Column 1", "Unnamed: 0") or _FEATURE_HEADER.fullmatch(title)
     counts = len(first) > 2 and bool((first.diff()[1:] == 1).all())
-    return title if first.dtype.kind in "iu" and (counts or (named and titled)) else None
+    if first.dtype.kind in "iu" and (counts or (named and titled)):
+        return title
+    return next(filter(_FEATURE_HEADER.fullmatch, texts), None)
 
 
 def sample_columns(table: pd.DataFrame, names: list[str]) -> list[str]:
@@ -84,14 +87,12 @@ def sample_columns(table: pd.DataFrame, names: list[str]) -> list[str]:
     alike = [name for family in like_named(names) for name in family]
     if not 0 < len(names) - len(alike) < len(alike):
         return names
-    sizes = sampled_numbers(table, names).abs().mean()
-    low, high = sizes.reindex(alike).agg(["min", "max"])
-    unlike = {
-        name
-        for name in sizes.index.difference(alike)
-        if not low / _OTHER_SCALE <= sizes[name] <= high * _OTHER_SCALE
-        or restarts_of(table[name].to_numpy(float)) is not None
-    }
+    some = sampled_numbers(table, names)
+    sizes = some.abs().mean()
+    low, high = sizes[alike].min() / _OTHER_SCALE, sizes[alike].max() * _OTHER_SCALE
+    off_scale = (sizes < low) | (sizes > high)
+    others = set(names).difference(alike)
+    unlike = {n for n in others if off_scale[n] or restarts_of(some[n].to_numpy()) is not None}
     return [name for name in names if name not in unlike]
 
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from manifold_core.data import limits
-from manifold_core.data.cells import find_decimal, is_number
+from manifold_core.data.cells import find_decimal, is_blank, is_number
 from manifold_core.data.offers import question
 from manifold_core.data.options import SEPARATORS, ReadOptions
 from manifold_core.data.parsed import Parsed
@@ -123,7 +123,8 @@ def _without_comments(
     found, others = first.filter(marked), first.filter(pc.invert(marked))
     if not len(found):
         return body, None
-    among_numbers = len(others) > 0 and all(map(is_number, others[:20].to_pylist()))
+    cells = [cell for cell in map(str.strip, others[:20].to_pylist()) if not is_blank(cell)]
+    among_numbers = bool(cells) and all(map(is_number, cells))
     # Colours, ranks and tags start with # too: most of a column's, or any in a list of labels.
     if skip is None and not among_numbers and (len(found) >= len(others) or body.num_columns == 1):
         skip = False

@@ -68,7 +68,7 @@ def from_frame(format: str, frame: pd.DataFrame) -> Parsed:
 
 def with_vectors(parsed: Parsed) -> Parsed:
     """With each column of vectors replaced by one column for each item."""
-    table, declared = parsed.table, dict(parsed.declared)
+    table, declared, captions = parsed.table, dict(parsed.declared), parsed.captions
     for name in _texts(table):
         if (vectors := as_vectors(table[name])) is None:
             continue
@@ -81,7 +81,8 @@ def with_vectors(parsed: Parsed) -> Parsed:
         block = pd.DataFrame(vectors, columns=items, copy=False)
         table = pd.concat([table.iloc[:, :at], block, table.iloc[:, at + 1 :]], axis=1)
         declared |= dict.fromkeys(items, "vector")
-    return replace(parsed, table=table, declared=declared)
+        captions = [row[:at] + [""] * (width - 1) + row[at:] for row in captions]
+    return replace(parsed, table=table, declared=declared, captions=captions)
 
 
 def _texts(table: pd.DataFrame) -> list[str]:

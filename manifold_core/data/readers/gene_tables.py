@@ -37,7 +37,7 @@ def gct_layout(data: bytes) -> Layout:
 
 def read_classes(content: bytes, options: ReadOptions) -> Parsed:
     """GenePattern's CLS: counts, the classes' names and a class for each sample; or quantities."""
-    text = as_utf8(content, options.encoding)[0].decode()
+    text = "\n".join(as_utf8(content, options.encoding)[0].decode().splitlines())
     counts, titles, rest = (text + "\n\n").split("\n", 2)
     if text.startswith("#numeric"):
         profiles = (part.partition("\n") for part in text.split("#")[2:])

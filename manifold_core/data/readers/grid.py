@@ -81,8 +81,7 @@ def parse_grid(
         },
         captions=[[row[at] for at in used] for row in layout.captions],
     )
-    # A caption has a cell for each of the file's own columns.
-    return parsed if verbatim or layout.captions else with_vectors(parsed)
+    return parsed if verbatim else with_vectors(parsed)
 
 
 def _cell(cells: pa.ChunkedArray, row: int) -> str:

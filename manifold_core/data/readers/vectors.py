@@ -53,7 +53,7 @@ def read_words(content: bytes, options: ReadOptions) -> Parsed:
 def read_libsvm(content: bytes, options: ReadOptions) -> Parsed:
     from sklearn.datasets import load_svmlight_file
 
-    source = io.BytesIO(content.removeprefix(b"\xef\xbb\xbf"))
+    source = io.BytesIO(content.removeprefix(b"\xef\xbb\xbf").replace(b"\r", b"\n"))
     try:
         X, labels, query = load_svmlight_file(source, query_id=True, multilabel=True)
     except ValueError as error:
