@@ -249,7 +249,7 @@ def test_an_axis_that_is_a_code_is_named_and_mended_by_its_buttons(visit):
     visitor = visit("/?n=300&method=lpp").upload("air.csv", csv(frame))
     warnings = visitor.page.locator(".st-key-warnings")
     expect(warnings).to_contain_text(f'Axis 1 shows only the column "{EVIL}"', timeout=90_000)
-    assert "give ignore" not in warnings.inner_text()
+    assert visitor.text().count("looks like a code") == 1 and "give ignore" not in visitor.text()
     assert "looks like a code" not in visitor.click("Treat -200 as blank").text()
     assert "59 blanks filled" in heading(visitor.go("Data"))
     assert not [url for url in visitor.requests if "evil" in url]

@@ -68,7 +68,7 @@ def read(content: bytes, options: ReadOptions, verbatim: bool = False) -> Parsed
     if verbatim or (options.decimal or find_decimal(early, separator, [])) != ".":
         sample = []
     body = read_body(data, above, separator, layout, sample, notes)
-    decimal = options.decimal or find_decimal(early + _some_text(body), separator, notes)
+    decimal = options.decimal or find_decimal(early + _some_cells(body), separator, notes)
     comments = options.comments if free else False
     body, comments = _without_comments(body, comments, notes)
     made = ReadOptions(encoding, separator, decimal, options.header, comments=comments)
@@ -141,10 +141,10 @@ def _as_written(content: bytes, options: ReadOptions) -> pd.DataFrame:
     return read(content, options, verbatim=True).table
 
 
-def _some_text(body: pa.Table) -> list[str]:
+def _some_cells(body: pa.Table) -> list[str]:
     rows = pa.array(range(0, body.num_rows, max(1, body.num_rows // 100)), pa.int64())
-    columns = [column for column in body.columns[:100] if column.type == pa.string()]
-    return [cell for column in columns for cell in column.take(rows).to_pylist()]
+    # Columns that came as numbers have their say too.
+    return [str(cell) for column in body.columns[:100] for cell in column.take(rows).to_pylist()]
 
 
 def _head_lines(data: bytes, skipped: int) -> list[str]:

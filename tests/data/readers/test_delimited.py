@@ -173,6 +173,12 @@ def test_ticked_boxes_are_categories(other, decimal):
     assert data.feature_names == ["a", "b"] and list(data.labels) == ticks
 
 
+def test_ticked_boxes_between_semicolons_are_a_question():
+    rows = "".join(f"{at / 7:.2f};{at**2};{('1,2', '3', '2,4')[at % 3]}\n" for at in range(30))
+    data = data_of("a;b;ticked\n" + rows)
+    assert data.feature_names == ["a", "b"] and data.notes[0].choices[0][1] == {"decimal": ","}
+
+
 def test_both_decimal_marks_in_one_file_are_a_question():
     text = "a\tb\tc\n" + "".join(f"{at}.5\t0.{at}\t3{at},1\n" for at in (4, 1, 7, 2))
     (asked,) = (note for note in data_of(text).notes if getattr(note, "assumed", None))
