@@ -36,7 +36,8 @@ _LOOSE = re.compile(
 _ITEM = r"[-+]?\.?\d[\d.]*+(?:[eE][-+]?\d+)?"
 # Without brackets, a few numbers in a cell are more likely ticked boxes or a telephone number.
 _VECTOR = re.compile(rf"(\w+\()?[\[({{]+\s*{_ITEM}[,\s]+{_ITEM}|({_ITEM}[,\s]+){{15}}")
-_LONG_VECTOR = 8
+LONG_VECTOR = 8
+"""A shorter vector, such as a box or a position, is a few measurements among others."""
 _WRAPPING = r"^(\w+\()?[\[({]+|[\])}][^\]]*$"
 
 
@@ -178,7 +179,7 @@ def as_vectors(column: pd.Series) -> Floats | None:
     width = int(lengths.max())
     if lengths.min() < width:
         # Lists of tags differ in length by nature. One long vector that differs is cut short.
-        if width < _LONG_VECTOR or np.mean(lengths == width) < 0.9:
+        if width < LONG_VECTOR or np.mean(lengths == width) < 0.9:
             return None
         raise DataError(
             f"The vectors in {quoted(column.name)} have from {lengths.min():,} to {width:,} "

@@ -13,7 +13,7 @@ from manifold_core.data.dataset import Features
 from manifold_core.data.options import PARSE_OPTIONS, ReadOptions
 
 Declared = Literal["measure", "vector", "label", "text", "about", "other"]
-"""A "vector" is one item of a column of vectors, and "about" describes the samples."""
+"""A "vector" is one item of a column of long vectors, and "about" describes the samples."""
 
 
 @dataclass(frozen=True, eq=False)

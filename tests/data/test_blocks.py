@@ -87,6 +87,9 @@ def test_vectors_in_parquet_with_a_blank_and_uneven_ones():
     table = pd.DataFrame({"v": [None, *X[1:]], "chars": np.arange(40) ** 2, "score": SUGAR})
     data = data_of(table.to_parquet())
     assert np.array_equal(data.X[1:], X[1:]) and data.filled[0].all()
+    boxed = table.assign(box=list(X[:, :4]))
+    assert data_of(boxed.to_parquet()).feature_names == data.feature_names
+    assert data_of(boxed.drop(columns="v").to_parquet()).X.shape == (40, 6)
     with pytest.raises(DataError, match=r'vectors in "v" have from 11 to 12'):
         data_of(pd.DataFrame({"v": [str(row.tolist()) for row in [X[0, 1:], *X]], "n": 1.5}))
     with pytest.raises(DataError, match="were saved with"):

@@ -9,7 +9,7 @@ import pandas as pd
 from manifold_core.arrays import Floats, Mask
 from manifold_core.data.infer.vocabulary import name_pattern, words_of
 
-_SMALLEST_FAMILY, SMALLEST_BLOCK = 5, 8
+_SMALLEST_FAMILY, _SMALLEST_BLOCK = 5, 8
 # The columns beside a block must be few, both in number and as a share of it.
 _MOST_BESIDE, _SHARE_BESIDE = 25, 0.25
 # A clock takes this share of its steps at its usual pace, to within the jitter.
@@ -49,11 +49,11 @@ def block_among(table: pd.DataFrame, names: Sequence[str]) -> list[str]:
     some = sampled_numbers(table, names)
     alike = {name for one in families if not _are_dummies(some[one]) for name in one}
     beside = [name for name in names if name not in alike]
-    if len(alike) < SMALLEST_BLOCK or len(beside) > _SHARE_BESIDE * len(alike):
+    if len(alike) < _SMALLEST_BLOCK or len(beside) > _SHARE_BESIDE * len(alike):
         return list(names)
     # Several columns on the block's own scale differ only in name, as genes with a symbol do.
     sizes = some.abs().mean()
-    if len(beside) > 1 and sizes[beside].between(*sizes.drop(beside).agg(["min", "max"])).all():
+    if len(beside) > 1 and sizes[beside].between(*sizes.drop(beside).quantile([0.02, 0.98])).all():
         return list(names)
     return [name for name in names if name in alike]
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from manifold_core.arrays import Floats
 from manifold_core.data.cells import TRUTH, is_number, to_numbers
-from manifold_core.data.infer.blocks import SMALLEST_BLOCK, block_among, restarts_of
+from manifold_core.data.infer.blocks import block_among, restarts_of
 from manifold_core.data.infer.vocabulary import (
     DESIGN_NAMES,
     ID_NAMES,
@@ -106,7 +106,7 @@ def _beside_the_block(
     """Where a block of like columns is the measurement, the other numbers describe the samples."""
     measures = [name for name in kinds if kinds[name] == MEASURE]
     vectors = [name for name in measures if declared.get(name) == "vector"]
-    block = vectors if len(vectors) >= SMALLEST_BLOCK else block_among(table, measures)
+    block = vectors or block_among(table, measures)
     reason = f"It stands beside a block of {len(block):,} like columns."
     found = {}
     for name in set(measures).difference(block, declared):

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from manifold_core.data import limits
-from manifold_core.data.cells import as_vectors
+from manifold_core.data.cells import LONG_VECTOR, as_vectors
 from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import Declared, Parsed, distinct_names
 from manifold_core.errors import DataError
@@ -80,7 +80,8 @@ def with_vectors(parsed: Parsed) -> Parsed:
         ]
         block = pd.DataFrame(vectors, columns=items, copy=False)
         table = pd.concat([table.iloc[:, :at], block, table.iloc[:, at + 1 :]], axis=1)
-        declared |= dict.fromkeys(items, "vector")
+        if width >= LONG_VECTOR:
+            declared |= dict.fromkeys(items, "vector")
         captions = [row[:at] + [""] * (width - 1) + row[at:] for row in captions]
     return replace(parsed, table=table, declared=declared, captions=captions)
 
