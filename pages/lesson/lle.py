@@ -27,7 +27,7 @@ def neighbours() -> None:
 def weights() -> None:
     text = prose.Text("lle-weights")
     text.say("opening")
-    workbench.small_view("gram", "lle", ("neighbours", "G", "weights"))
+    workbench.small_view("gram", "lle", ("neighbours", "G", "weights"), "17rem")
     text.say("solution")
     text.fold("derivation")
     text.say("roll")
@@ -37,11 +37,12 @@ def weights() -> None:
         quoted = local.quoted_values()
         left, right = prose.side_by_side("patch", 2)
         with left:
-            _picker("weights", roll.neighbour_panels(k)[1:], point, "13rem")
-            prose.chart("patch", patch.patch_figure(local), "16rem", beside=24)
+            _picker("weights", roll.neighbour_panels(k)[1:], point, "21rem")
         with right:
-            prose.chart("gram-matrix", patch.gram_figure(local), "30rem")
+            prose.chart("patch", patch.patch_figure(local), "21rem", prose.BESIDE_PANELS)
         text.readout("readout", quoted)
+    with prose.exhibit("roll-gram"), prose.column("roll-gram"):
+        prose.chart("roll-gram", patch.gram_figure(local), "28rem", beside=5)
     text.say("regularisation")
     with prose.exhibit("reg"):
         with prose.column("reg"):
@@ -66,7 +67,7 @@ def embedding() -> None:
     text, index = prose.Text("lle-embedding"), state.get("eigenvector")
     quoted = eigenvectors.quoted_values(index)
     text.say("opening", quoted)
-    workbench.small_view("matrices", "lle", ("W", "M", "eigenvalues", "eigenvectors", "Y"), "28rem")
+    workbench.small_view("matrices", "lle", ("W", "M"), "23rem")
     text.readout("matrices", quoted)
     text.say("eigenvectors")
     with prose.exhibit("painted"):

@@ -23,8 +23,8 @@ from pages.widgets import sliders, state, views
 _HERE = Path(__file__).parent
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _PRESENTING_ZOOM = 4 / 3
-# The page's header, and two rows of controls or one and a readout.
-_CONTROLS_REM = 11.5
+BESIDE_CHARTS, BESIDE_PANELS = 11.5, 14.5
+"""The rem that the page's header, controls and a readout take. Panels also have a key."""
 
 QuotedValues = Mapping[str, Any]
 
@@ -104,7 +104,7 @@ def switch(label: str, name: str, titles: Mapping[Any, str]) -> Any:
     )
 
 
-def fitting(height: str, beside: float = _CONTROLS_REM) -> str:
+def fitting(height: str, beside: float = BESIDE_CHARTS) -> str:
     """At most `height`, and less where the window must also hold so many rem of controls."""
     return f"max(11rem, min({height}, 100vh - {beside}rem))"
 
@@ -117,7 +117,7 @@ def side_by_side(key: str, count: int) -> list[DeltaGenerator]:
     return list(st.container(key=f"figures-{key}").columns(count, gap="xsmall"))
 
 
-def chart(key: str, figure: Figure, height: str, beside: float = _CONTROLS_REM) -> None:
+def chart(key: str, figure: Figure, height: str, beside: float = BESIDE_CHARTS) -> None:
     """In presenting mode a chart's type grows by itself, but its marks do not."""
     shown = enlarged(figure, _PRESENTING_ZOOM) if state.get("present") else figure
     views.chart(f"lesson-{key}", shown, fitting(height, beside))
@@ -136,7 +136,7 @@ def linked(
     points: dict[str, Any],
     panels: list[Panel],
     height: str,
-    beside: float = _CONTROLS_REM + 2,
+    beside: float = BESIDE_PANELS,
     **options: Any,
 ) -> None:
     """As `views.linked`, with room left for the controls and for the key under the panels."""

@@ -25,7 +25,7 @@ def chapter() -> None:
         method = _choices(points)
         parameters = _parameters(method, len(points))
         point = state.get("bench_point") - 1
-        view("workbench", points, point, method, parameters, height="40rem", on_edit=_edited)
+        view("workbench", points, point, method, parameters, "40rem", on_edit=_edited)
     example = workbench.example_of(points, method, parameters)
     with prose.column("bench-files", horizontal=True):
         latex = partial(worked.as_latex, [example.page()])
@@ -44,8 +44,8 @@ def view(
     point: int,
     method: str,
     parameters: dict[str, Any],
+    height: str,
     only: Sequence[str] = (),
-    height: str = "19rem",
     on_edit: views.Handler | None = None,
 ) -> None:
     """`only` names the steps to show, if not all. Without `on_edit`, moves stay in the browser."""
@@ -63,11 +63,11 @@ def view(
     views.mount("workbench", f"lesson-{key}", data, edit=on_edit)
 
 
-def small_view(key: str, method: str, only: Sequence[str], height: str = "19rem") -> None:
+def small_view(key: str, method: str, only: Sequence[str], height: str) -> None:
     """The arc, for a chapter that has reached these steps."""
     parameters = {"n_neighbors": 2, "n_components": 1, "reg": 1e-3, "weight": "binary"}
     with prose.exhibit(key):
-        view(key, np.reshape(PRESETS["Arc"], (-1, 2)) * 1.0, 2, method, parameters, only, height)
+        view(key, np.reshape(PRESETS["Arc"], (-1, 2)) * 1.0, 2, method, parameters, height, only)
 
 
 def open_example(example: worked.Example) -> None:

@@ -14,9 +14,9 @@ from manifold_core.ui.lesson.roll import generated
 
 SOLVERS = ("Free coordinates", "Linear map")
 GRID = {
-    "Barycentric weights": ("lle", "npe"),
-    "Heat or binary weights": ("eigenmaps", "lpp"),
-    "Sparse weights": (None, "spp"),
+    "Barycentric": ("lle", "npe"),
+    "Heat or binary": ("eigenmaps", "lpp"),
+    "Sparse": (None, "spp"),
 }
 MAX_DRAWN = 700
 
@@ -35,13 +35,15 @@ def _figure(results: dict[str, Result]) -> theme.Figure:
     drawn, colour = seeded_sample(len(dataset.X), MAX_DRAWN), colouring(dataset)
     scale = theme.colour_scale(theme.CLASSES[:2] if colour.classes else theme.SEQUENTIAL)
     paint = {"size": 5, "color": theme.packed(colour.values[drawn]), "colorscale": scale}
-    layout: dict[str, Any] = {"margin": {"l": 36, "r": 8, "t": 36, "b": 28}, "showlegend": False}
+    layout: dict[str, Any] = {"margin": {"l": 52, "r": 8, "t": 36, "b": 28}, "showlegend": False}
     traces: list[drawing.Trace] = []
     frames, labels = [], []
     for row, (weights, methods) in enumerate(GRID.items()):
         bottom, top = (2 - row) / 3 + 0.008, (3 - row) / 3 - 0.008
         middle = (bottom + top) / 2
-        labels.append(_label(f"<b>{weights}</b>", 0, middle, xanchor="right", textangle=-90))
+        labels.append(
+            _label(f"<b>{weights}<br>weights</b>", 0, middle, xanchor="right", textangle=-90)
+        )
         for column, key in enumerate(methods):
             left, right = column / 2 + 0.006, (column + 1) / 2 - 0.006
             centre = (left + right) / 2

@@ -70,6 +70,8 @@ def gram_figure(patch: Patch) -> theme.Figure:
         patch.gram,
         xgap=1,
         ygap=1,
+        # Plotly chooses the ink of a number by its cell's colour, which must then be opaque.
+        colorscale=theme.colour_scale(theme.DIVERGING),
         texttemplate="%{z:.2f}" if len(patch.gram) <= _MOST_WITH_TWO_DECIMALS else "%{z:.1f}",
         hovertemplate="G(%{y}, %{x}) = %{z:.3f}<extra></extra>",
     )

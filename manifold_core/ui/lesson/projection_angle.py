@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from manifold_core import textbook
 from manifold_core.arrays import Floats
 from manifold_core.methods.linear_references import PCA
-from manifold_core.methods.lpp import LPP
 from manifold_core.ui.figures import theme
 from manifold_core.ui.lesson.drawing import QuotedValues
 
-_SIZE, _TILT = 140, np.radians(25)
+_SIZE, _K, _TILT = 140, 12, np.radians(25)
 
 
 @cache
@@ -25,8 +25,8 @@ def two_bands() -> Floats:
 
 
 @cache
-def fitted() -> tuple[LPP, PCA]:
-    return LPP(n_neighbors=12).fit(two_bands()), PCA().fit(two_bands())
+def fitted() -> tuple[textbook.Steps, PCA]:
+    return textbook.steps(two_bands(), "lpp", _K), PCA().fit(two_bands())
 
 
 def degrees(direction: Floats) -> float:
@@ -37,16 +37,15 @@ def degrees(direction: Floats) -> float:
 def view() -> dict[str, Any]:
     """For assets/turning.js. Each curve there is a quadratic form of one of these matrices."""
     lpp, pca = fitted()
-    W, Z = lpp.weights_.toarray(), two_bands() - lpp.mean_
-    D = np.diag(W.sum(axis=1))
+    Z = lpp["Z"]
     return {
         "points": Z.tolist(),
         "colours": [(theme.GREEN, theme.PINK)[row % 2] for row in range(len(Z))],
-        "edges": np.argwhere(np.triu(W)).tolist(),
-        "stretch": (Z.T @ (D - W) @ Z).tolist(),
-        "spread": (Z.T @ D @ Z).tolist(),
+        "edges": np.argwhere(np.triu(lpp["W"])).tolist(),
+        "stretch": lpp["P"].tolist(),
+        "spread": lpp["Q"].tolist(),
         "covariance": np.cov(Z.T).tolist(),
-        "lpp": {"angle": degrees(lpp.components_[0]), "colour": theme.ORANGE},
+        "lpp": {"angle": degrees(lpp["eigenvectors"][:, 0]), "colour": theme.ORANGE},
         "pca": {"angle": degrees(pca.components_[0]), "colour": theme.BLUE},
     }
 
@@ -54,9 +53,9 @@ def view() -> dict[str, Any]:
 def quoted_values() -> QuotedValues:
     lpp, pca = fitted()
     return {
-        "k": lpp.n_neighbors,
-        "lpp_angle": degrees(lpp.components_[0]),
+        "k": _K,
+        "lpp_angle": degrees(lpp["eigenvectors"][:, 0]),
         "pca_angle": degrees(pca.components_[0]),
-        "lowest": lpp.eigenvalues_[0],
-        "highest": lpp.eigenvalues_[1],
+        "lowest": lpp["eigenvalues"][0],
+        "highest": lpp["eigenvalues"][1],
     }
