@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
-from manifold_core.cli import check, embed, exercises, sweep
+from manifold_core.cli import check, embed, exercises, recognise, sweep
 from manifold_core.cli.terminal import say
 from manifold_core.errors import LabError
 from manifold_core.methods import plugins
@@ -15,6 +15,7 @@ from manifold_core.ui.server import launcher
 COMMANDS = {
     "embed": (embed, "write the coordinates of a file's samples, without a browser"),
     "sweep": (sweep, "write one HTML file in which to drag through k"),
+    "recognise": (recognise, "compare methods by classifying after them, and write the table"),
     "exercises": (exercises, "write a class's exercise sheets and their answer key"),
     "check": (check, "mark a folder of answers to the exercises"),
 }

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from manifold_core.data.dataset import Dataset
     from manifold_core.export.script import Origin
 
-USAGE = "%(prog)s FILE [FILE ...] -o OUTPUT [options]"
 _TABLES, _FIGURES = ("tex", "md", "csv"), ("pdf", "svg", "png")
 # The flags that set a field of `Protocol` as it is, with that field and its default.
 _PROTOCOL = {
@@ -40,6 +39,7 @@ def _numbers(kind: type) -> Callable[[str], list[Any]]:
 
 
 def add_flags(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s FILE [FILE ...] -o OUTPUT [options]"
     add = parser.add_argument_group("output").add_argument
     add(
         "-o",

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlencode
 
+from manifold_core.analysis.recognition.protocol import linked_setting
 from manifold_core.data.builtin import BUILTINS
 from manifold_core.methods.registry import METHODS, method_named, recognition_entries
 from manifold_core.parameters import MAX_AXES, MAX_K, PARAMETERS, Parameter
@@ -197,7 +198,7 @@ FIELDS = {
     "top": Field(40, _number(int, 1, 200)),
     "zoom": Field(True, _switch),
     "choose": Field(None, _word(("tuned", "fixed", "test"))),
-    "judged_set": Field((), _list(str, 0, 200)),
+    "judged_set": Field((), _list(linked_setting, 0, 200)),
     "judged_score": Field("accuracy", _word(("accuracy", "average_accuracy", "kappa"))),
     "vary": Field(("dimension",), _list(str, 1, 2)),
     "judged_against": Field(None, _judged),
