@@ -92,8 +92,7 @@ def scrubbing() -> None:
         page = browser.new_page(viewport=_VIEWPORT)
         page.set_default_timeout(90_000)
         page.goto(f"{server.url}/sensitivity")
-        page.locator(".lab-scrubber .lab-chart[aria-busy=false]").wait_for()
-        # The heat maps below are fitted next, on both cores.
+        page.locator(".lab-scrubber > .lab-chart[aria-busy=false]").wait_for()
         page.locator("[data-test-script-state=notRunning]").wait_for()
         page.wait_for_function("!document.querySelector('.lab[aria-busy=true]')")
         print(f"Dragging through a sweep: {page.evaluate(_FRAME_RATE):.0f} frames a second")

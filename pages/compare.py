@@ -36,12 +36,7 @@ prepared = sampling.offer(controls.measured(source.sidebar()), asked)
 
 with st.sidebar, messages.working():
     methods = lineup.method_pickers()
-    advice.button(prepared, methods, per_panel=True)
-    each = state.bound(
-        st.toggle, "Settings per side", "each", help="Give each panel its own k and weights."
-    )
-    panels = range(1, len(methods) + 1)
-    controls.dimension_slider(prepared, methods)
+    each, panels = state.get("each"), range(1, len(methods) + 1)
     if each:
         tabs: list[DeltaGenerator] = [
             *st.tabs([f"{panel}: {METHODS[methods[panel - 1]].name}" for panel in panels])
@@ -54,7 +49,12 @@ with st.sidebar, messages.working():
             parameters.main()
             with st.expander("More settings"):
                 parameters.more()
+    state.bound(
+        st.toggle, "Settings per side", "each", help="Give each panel its own k and weights."
+    )
+    advice.button(prepared, methods, per_panel=True)
     if each:
+        controls.proportions_switch()
         controls.metric_picker(prepared)
     settings = [controls.settings(prepared, methods[p - 1], p if each else None) for p in panels]
 
@@ -69,15 +69,20 @@ fitted = lineup.told_apart([fits.fit(prepared, settings[panel - 1], panel) for p
 fitted += elsewhere.section(prepared, fitted)
 rows = further.section(prepared)
 pictures.linked(prepared, fitted, colour, axes, rows)
-advice.warnings(fitted[: len(panels)])
 findings.show(finder, prepared, fitted, axes)
 downloads.fill(menu, fitted, colour, axes, rows)
 
 has_plane = prepared.X.shape[1] > 2 and any(
     fit.result and fit.settings.method_info.linear for fit in fitted
 )
-cells = [cell for _ in range(1 + len(fitted) // 3) for cell in st.columns(3, gap="xsmall")]
+# Up to three spectra stand under their pictures. More take a second row, as the pictures do.
+across = 4 if len(fitted) == 3 else 3
+cells = [
+    cell for _ in range(0, len(fitted) + 1, across) for cell in st.columns(across, gap="xsmall")
+]
 with cells[0]:
+    scores.leading(fitted)
+    advice.warnings(fitted[: len(panels)])
     scores.table(fitted)
     pictures.notes(prepared, fitted, [PLANE] if has_plane else [])
 for cell, fit in zip(cells[1:], fitted, strict=False):

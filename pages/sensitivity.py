@@ -48,13 +48,12 @@ with st.sidebar, messages.working():
         store=lambda chosen: state.put(sweep=tuple(chosen) or None),
         help="Any that have a k. Recommend follows the first.",
     )
-    advice.button(prepared, methods[:1], plain=True)
     ks = controls.range_slider(prepared)
-    controls.dimension_slider(prepared, methods)
     parameters = controls.Controls(prepared, methods, live=False)
-    parameters.main(without=["n_neighbors", "spread"])
+    parameters.main(without=["n_neighbors"])
+    advice.button(prepared, methods[:1], plain=True)
     with st.expander("More settings"):
-        parameters.more(without=["radius", "supervised"])
+        parameters.more(without=["radius", "supervised", "spread"])
     settings = [on_plain_graph(controls.settings(prepared, method)) for method in methods]
 
 with toolbar.row():
@@ -72,7 +71,7 @@ swept = state.remembered(
 frames = state.remembered("frames", (*subject, colour), lambda: scrubber(prepared, swept, colour))
 
 look = {"k": state.get("k"), "showGraph": state.get("graph"), "showPictures": state.get("pictures")}
-height = "clamp(15rem, 100vh - 36.5rem, 40rem)"
+height = "clamp(15rem, 100vh - 31rem, 40rem)"
 selection.update(prepared, swept.rows, pictures.colours(prepared, colour), {})
 chosen = {
     "selection": selection.among(swept.rows, selection.rows(prepared)),
@@ -98,6 +97,5 @@ messages.notes(
         *two_of_more,
     ],
 )
-landscape.grid(prepared, swept, colour)
-landscape.heat_maps(prepared, settings, swept)
+landscape.sections(prepared, settings, swept, colour)
 resampling.section(prepared, swept)

@@ -33,13 +33,25 @@ _PAUSE = "new Promise((resume) => setTimeout(() => requestAnimationFrame(resume)
 _INK = """(canvas) => canvas.hidden ? 0 : canvas.getContext('2d')
     .getImageData(0, 0, canvas.width, canvas.height)
     .data.filter((v, i) => i % 4 === 3 && v).length"""
-SHOWN = """({panel}) => {
-    const {spec, frame, selection, size, theme, web, progress} = panel.picture;
+# What Plotly holds, apart from the few things that only the panel knows.
+SHOWN = """({panel, data, layout, _fullLayout: {xaxis, yaxis, font}}) => {
+    const {spec, progress} = panel.picture, points = data.find((trace) => trace.customdata);
+    const selection = points.selectedpoints?.map((place) => points.customdata[place]) ?? null;
     return {
-        selection, progress, ranges: frame.ranges, markSize: size, axes: spec.axes,
-        ink: theme.ink, fontSize: theme.size, traces: spec.traces ?? [],
-        names: [web, ...panel.keys(), ...spec.traces ?? []].filter(Boolean).map(({name}) => name),
+        selection: selection?.sort((a, b) => a - b) ?? null, progress, axes: spec.axes,
+        ranges: spec.box ? panel.picture.ranges : [xaxis.range, yaxis.range],
+        markSize: points.marker.size, ink: font.color, fontSize: font.size,
+        traces: spec.traces ?? [], names: data.map(({name}) => name).filter(Boolean),
+        images: layout.images?.length ?? 0, edges: layout.shapes?.[0]?.path.split('M').length ?? 0,
     };
+}"""
+# Where Plotly has put each point, in pixels of its plot.
+SPOTS = """({data, _fullLayout: {xaxis, yaxis}}) => {
+    const {x, y, customdata} = data.find((trace) => trace.customdata), spots = [];
+    customdata.forEach((point, i) => {
+        spots[point] = [xaxis._offset + xaxis.l2p(x[i]), yaxis._offset + yaxis.l2p(y[i])];
+    });
+    return spots;
 }"""
 
 
@@ -202,7 +214,7 @@ class Visitor:
         return self.page.locator(f"[data-panel={panel}] .lab-plot")
 
     def shown(self, panel):
-        """What a panel has painted: its selection, ranges, names of extras and more; see SHOWN."""
+        """What a panel has drawn: its selection, ranges, names of extras and more; see SHOWN."""
         return self.plot(panel).evaluate(SHOWN)
 
     def coordinates(self, panel):
@@ -214,24 +226,23 @@ class Visitor:
         return [_unpacked(column) for column in columns]
 
     def colours(self, panel):
-        """How many different colours fill whole pixels of a panel."""
-        return self.plot(panel).evaluate(
-            """({panel}) => new Set(new Uint32Array(panel.stamper.image.data.buffer)
-                .filter((pixel) => pixel >>> 24 === 255)).size"""
-        )
+        """How many different colours a panel's points have."""
+        fills = "(points) => new Set(points.map((point) => point.style.fill)).size"
+        return self.plot(panel).locator(".point").evaluate_all(fills)
 
     def camera(self, panel="input"):
-        return self.plot(panel).evaluate("({panel}) => panel.picture.frame.camera")
+        return self.plot(panel).evaluate("({panel}) => panel.camera")
+
+    def spots(self, panel):
+        return np.array(self.plot(panel).evaluate(SPOTS))
 
     def pixel(self, panel, point):
         """Where a point is on the screen."""
-        return self.plot(panel).evaluate(
-            """(plot, i) => {
-                const {x, y} = plot.panel.picture.spots, box = plot.getBoundingClientRect();
-                return [box.x + x[i], box.y + y[i]];
-            }""",
-            point,
-        )
+        box = self.plot(panel).bounding_box()
+        return (self.spots(panel)[point] + [box["x"], box["y"]]).tolist()
+
+    def hover_text(self):
+        return "\n".join(self.page.locator(".lab-panel .hovertext .line").all_text_contents())
 
     def drag(self, panel, *corners):
         """Drag through places given as shares of the panel's width and height."""
@@ -245,12 +256,8 @@ class Visitor:
         return self.settle()
 
     def overlay_ink(self, panel):
-        """How many pixels of a panel the hover marks cover."""
+        """How many pixels of a panel the canvas covers, with hover marks or moving points."""
         return self.page.locator(f"[data-panel={panel}] .lab-overlay").evaluate(_INK)
-
-    def ink(self, panel):
-        """How many pixels of a panel the picture covers."""
-        return self.plot(panel).evaluate(_INK)
 
 
 def _unpacked(column):

@@ -1,5 +1,8 @@
+import numpy as np
 import pytest
 from headless import changed, labelled, opened, panels, views
+
+from manifold_core.ui.figures.theme import unpacked
 
 
 def said(app):
@@ -14,15 +17,15 @@ def press(app, label):
 def test_on_compare_each_side_is_advised_and_undo_brings_the_pictures_back():
     # k_2 is left over from an earlier "Settings per side", and is not in force.
     app = opened("compare", {"data": "cells", "n": "60", "k": "5", "k_2": "30"})
-    before = [panel["subtitle"].split("·")[0] for panel in panels(app)]
+    before = [np.abs(unpacked(panel["coordinates"][0])).tolist() for panel in panels(app)]
     press(app, "Recommend settings")
-    after = [panel["subtitle"].split("·")[0] for panel in panels(app)]
+    after = [np.abs(unpacked(panel["coordinates"][0])).tolist() for panel in panels(app)]
     assert app.session_state.settings["each"]
     assert "LLE: k=" in said(app)
     assert "LPP: k=" in said(app)
     assert after != before
     press(app, "Undo")
-    assert [panel["subtitle"].split("·")[0] for panel in panels(app)] == before
+    assert [np.abs(unpacked(panel["coordinates"][0])).tolist() for panel in panels(app)] == before
     assert not app.session_state.settings["each"]
     assert app.session_state.settings["k_2"] == 30
 

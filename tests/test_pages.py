@@ -78,7 +78,7 @@ def test_compare_draws(table, query):
 @every_setting
 @every_usable_table
 def test_sensitivity_draws(table, query):
-    app = with_table("sensitivity", table, **query)
+    app = with_table("sensitivity", table, grid="2", score="recall", **query)
     assert errors(app) == ""
     assert len(views(app, "scrubber")) == 1 and views(app, "chart")
 

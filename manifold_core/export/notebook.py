@@ -13,14 +13,15 @@ from scipy.sparse import issparse
 from sklearn.utils import check_array
 
 from manifold_core.data.dataset import Dataset
+from manifold_core.data.offers import reason
 from manifold_core.errors import DataError, SettingError
 from manifold_core.export.paper import drawn
 from manifold_core.export.paper.plate import Plate
 from manifold_core.export.paper.style import Style
 from manifold_core.notes import prefixed
 from manifold_core.pipeline import Result, Settings, embed, prepare
-from manifold_core.ui.figures import scene
-from manifold_core.ui.figures.colouring import LOCAL_ERROR, colouring, error_colouring
+from manifold_core.ui.figures import captions, scene
+from manifold_core.ui.figures.colouring import colouring
 from manifold_core.ui.figures.single_page import single_page
 from manifold_core.ui.figures.spectrum import spectrum_figure
 from manifold_core.ui.link import MAX_PANELS
@@ -52,7 +53,7 @@ class Views:
         plate = self.plate
         titles = _titles([result.settings for result in self.results])
         notes = [
-            prefixed(f"{title}: ", note)
+            prefixed(f"{title}: ", reason(note))
             for title, result in zip(titles, self.results, strict=True)
             for note in (*result.notes, *result.scores.notes)
         ]
@@ -64,7 +65,7 @@ class Views:
                 "height": "24rem",
                 "unroll": True,
             },
-            "spectra": [*filter(None, map(spectrum_figure, self.results, titles))],
+            "charts": [*filter(None, map(spectrum_figure, self.results, titles))],
             "notes": [*notes, *plate.prepared.notes, *plate.prepared.scoring_notes(proportions)],
         }
         return single_page(plate.prepared.dataset.name, data)
@@ -105,15 +106,12 @@ def show(X: Any, methods: Any, colour: Any = None) -> Views:
     prepared = prepare(dataset)
     results = {f"panel-{place}": embed(prepared, one) for place, one in enumerate(settings, 1)}
 
-    rows = scene.drawn_rows(prepared)
-    panels = [scene.input_panel(prepared, rows, [*results.values()])]
-    for (key, result), title in zip(results.items(), _titles(settings), strict=True):
-        axes = range(min(3, result.coordinates.shape[1]))
-        panels.append(scene.embedding_panel(key, title, result, rows, [*axes]))
-        if colour == LOCAL_ERROR:
-            panels[-1]["colour"] = error_colouring(result.local_error).describe(rows)
-            panels[0].setdefault("colour", panels[-1]["colour"])
-    return Views(Plate(prepared, scene.shared_points(prepared, rows, shades), panels, results))
+    titled = dict(zip(results, zip(_titles(settings), results.values(), strict=True), strict=True))
+    panels = scene.fitted_panels(prepared, titled, range(3), colour)
+    for panel in panels[1:]:
+        panel["subtitle"] += f" · {captions.score(results[panel['key']].scores)}"
+    points = scene.shared_points(prepared, scene.drawn_rows(prepared), shades)
+    return Views(Plate(prepared, points, panels, results))
 
 
 def _dataset_of(X: Any) -> Dataset:

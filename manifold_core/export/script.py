@@ -20,7 +20,7 @@ from pathlib import Path
 
 {imports}
 from manifold_core.data.prepare import Preparation
-from manifold_core.export.view import view_figure, view_html
+from manifold_core.export.view import view_page
 from manifold_core.pipeline import Settings, embed, prepare
 
 {steps}
@@ -30,9 +30,9 @@ result = embed(prepare(data, preparation{sample}), settings){flip}
 coordinates = result.coordinates  # One row for each row of data.X.
 print(*result.prepared.notes, *result.notes, coordinates, sep="\\n")
 
-{figure}
+{html}
 {page}
-page.write_text(view_html(figure), encoding="utf-8")
+page.write_text(html, encoding="utf-8")
 print("Open", page, "to see the picture.")
 '''
 
@@ -53,7 +53,7 @@ class Origin:
 def script(
     result: Result, origin: Origin, colour: str | None = None, axes: Sequence[int] | None = None
 ) -> str:
-    """`colour` and `axes` are as in `view_figure`."""
+    """`colour` and `axes` are as in `view_page`."""
     options, settings = result.prepared.dataset.read_options, result.settings
     preparation = {k: v for k, v in asdict(result.prepared.preparer.preparation).items() if v}
     imports, steps = zip(*_first_steps(result, origin), strict=True)
@@ -68,7 +68,7 @@ def script(
         settings=_call("settings = Settings", [], settings.arguments()),
         sample=f", sample={sample}" if sample or (sample == 0 and large) else "",
         flip=f".flipped({signs})" if -1 in signs else "",
-        figure=_call("figure = view_figure", ["result"], {"colour": colour, "axes": axes}),
+        html=_call("html = view_page", ["result"], {"colour": colour, "axes": axes}),
         page=_call("page = Path", [repr(f"{file_stem(result)}-view.html")], {}),
     )
 

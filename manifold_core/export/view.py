@@ -1,4 +1,4 @@
-"""An embedding as a Plotly figure that needs no app, in the app's colours."""
+"""One embedding that needs no app and no WebGL, framed and coloured as in the app."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,69 +6,58 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from manifold_core.arrays import Mask
+from manifold_core.arrays import Floats
 from manifold_core.errors import SettingError
-from manifold_core.export.tables import axis_names
 from manifold_core.pipeline import Result
-from manifold_core.ui.figures import scene, theme
-from manifold_core.ui.figures.colouring import LOCAL_ERROR, colouring, error_colouring
+from manifold_core.ui.figures import scene
+from manifold_core.ui.figures.colouring import colouring
+from manifold_core.ui.figures.flat import Camera, coordinates_of, overlays, places_of
+from manifold_core.ui.figures.single_page import single_page
+from manifold_core.ui.figures.theme import plain, unpacked
+
+
+def view_page(result: Result, colour: str | None = None, axes: Sequence[int] | None = None) -> str:
+    """The app's own panel as an HTML page that works offline. A 3-D picture can be turned there.
+
+    `colour` must name a column or the label. Up to three `axes` are counted from 1.
+    """
+    points, panel = _described(result, colour, axes)
+    shown = {"points": points, "panels": [panel], "height": "calc(100vh - 8rem)"}
+    return single_page(result.prepared.dataset.name, {"scene": shown})
 
 
 def view_figure(
     result: Result, colour: str | None = None, axes: Sequence[int] | None = None
 ) -> go.Figure:
-    """`colour` must name a column or the label. Up to three `axes` are counted from 1."""
-    dataset, d = result.prepared.dataset, result.coordinates.shape[1]
-    columns = [axis - 1 for axis in axes or range(1, min(d, 3) + 1)]
-    if len(columns) > 3 or not all(0 <= column < d for column in columns):
-        raise SettingError(f"Choose up to three axes between 1 and {d}.")
-    points = scene.spread(result.coordinates[:, columns])
-    frame = scene.panel("", "", points, [axis_names(result)[column] for column in columns])
-    solid = points.shape[1] == 3
-    names = np.array([theme.plain(name) for name in dataset.sample_names], dtype=object)
-    shades = (
-        error_colouring(result.local_error) if colour == LOCAL_ERROR else colouring(dataset, colour)
-    )
+    """The same picture as a Plotly figure to restyle. Three axes are projected onto its page."""
+    points, panel = _described(result, colour, axes)
+    camera, coordinates = Camera(panel), coordinates_of(panel)
+    traces = [
+        _flat(one, camera.in_box(places_of(one, coordinates))) for one in panel.get("box", ())
+    ]
+    shades = panel.get("colour", points["colour"])
+    traces += _point_traces(points, shades, camera(coordinates))
+    traces += [_flat(one, camera(places_of(one, coordinates))) for one in overlays(panel)]
 
-    def trace(rows: Mask, name: str | None, **marker: Any) -> dict[str, Any]:
-        return {
-            "type": "scatter3d" if solid else "scattergl",
-            "mode": "markers",
-            **dict(zip("xyz", points[rows].T, strict=False)),
-            "name": theme.plain(name or ""),
-            "showlegend": name is not None,
-            "text": names[rows],
-            "hoverinfo": "text+name",
-            "marker": {"size": 3 if solid else 6, **marker},
-        }
-
-    known, title = np.isfinite(shades.values), {"text": theme.plain(shades.title)}
-    traces = []
-    for index, name in enumerate(shades.classes):
-        lap, place = divmod(index, len(theme.CLASSES))
-        symbol = theme.SYMBOLS[lap % len(theme.SYMBOLS)]
-        traces.append(
-            trace(shades.values == index, name, color=theme.CLASSES[place], symbol=symbol)
-        )
-    if not shades.classes:
-        low, high = shades.limits or (None, None)
-        scale = {"colorscale": theme.colour_scale(shades.scale), "cmin": low, "cmax": high}
-        traces.append(trace(known, None, color=shades.values[known], colorbar={"title": title}))
-        traces[0]["marker"] |= scale
-    if not known.all():
-        traces.append(trace(~known, "blank", color=theme.GREY))
-
-    equal = frame["equal"] or (result.settings.true_proportions and len(columns) > 1)
     layout: dict[str, Any] = {
-        f"{letter}axis": {"title": {"text": theme.plain(text)}}
-        for letter, text in zip("xyz", frame["axes"], strict=False)
+        name: {"visible": False}
+        if camera.solid
+        else {"title": {"text": plain(text)}, "range": ends}
+        for name, text, ends in zip(
+            ("xaxis", "yaxis"), panel["axes"], panel["ranges"], strict=False
+        )
     }
-    if solid:
-        layout = {"scene": {**layout, "aspectmode": "data" if equal else "cube"}}
-    elif equal:
+    if camera.solid or panel["equal"]:
         layout["yaxis"]["scaleanchor"] = "x"
-    layout["title"] = {"text": theme.plain(f"{result.title} of {dataset.name}")}
-    layout["legend"] = {"title": title} if shades.classes else {"orientation": "h"}
+    remarks = [panel.get("beyond", {}).get("text")]
+    if points["count"] < points["total"]:
+        remarks.append(f"Drawing {points['count']:,} of {points['total']:,} points.")
+    layout["title"] = {
+        "text": plain(f"{panel['title']} of {result.prepared.dataset.name}"),
+        "subtitle": {"text": " ".join(filter(None, remarks))},
+    }
+    titled = {"title": {"text": plain(shades["title"])}}
+    layout["legend"] = titled if shades["classes"] else {"orientation": "h"}
     return go.Figure(traces, {**layout, "template": "plotly_white"})
 
 
@@ -76,3 +65,48 @@ def view_html(figure: go.Figure) -> str:
     """A page that holds Plotly itself, and so works offline."""
     page: str = figure.to_html({"displaylogo": False, "showSendToCloud": False})
     return page
+
+
+def _described(
+    result: Result, colour: str | None, axes: Sequence[int] | None
+) -> tuple[dict[str, Any], scene.Panel]:
+    prepared, d = result.prepared, result.coordinates.shape[1]
+    columns = [axis - 1 for axis in axes or range(1, min(d, 3) + 1)]
+    if len(columns) > 3 or not all(0 <= column < d for column in columns):
+        raise SettingError(f"Choose up to three axes between 1 and {d}.")
+    shades = colouring(prepared.dataset, colour)
+    _, panel = scene.fitted_panels(prepared, {"view": (result.title, result)}, columns, colour)
+    return scene.shared_points(prepared, scene.drawn_rows(prepared), shades), panel
+
+
+def _flat(trace: scene.Trace, places: Floats) -> scene.Trace:
+    style = {name: value for name, value in trace.items() if name not in ("z", "points", "pairs")}
+    if "text" in trace:
+        style["text"] = [*map(plain, trace["text"])]
+    return {"hoverinfo": "skip", "showlegend": False, **style, "x": places[:, 0], "y": places[:, 1]}
+
+
+def _point_traces(
+    points: dict[str, Any], shades: dict[str, Any], places: Floats
+) -> list[scene.Trace]:
+    """A trace for each entry of the key, so that a click on one hides its points."""
+    names = np.array(points["names"] or [f"Row {row + 1}" for row in unpacked(points["rows"])])
+    values = unpacked(shades["values"])
+    order = np.argsort(places[:, 2]) if places.shape[1] == 3 else np.arange(len(places))
+    traces = []
+    for place, entry in enumerate(shades["key"]):
+        marker = entry["marker"] | {"size": points["markSize"]}
+        if "colorscale" in marker:
+            rows = order[~np.isnan(values[order])]
+            title = {"title": {"text": plain(shades["title"])}}
+            marker |= {"color": values[rows], "colorbar": marker["colorbar"] | title}
+        else:
+            members = values == place if place < len(shades["classes"]) else np.isnan(values)
+            rows = order[members[order]]
+        named = {
+            "name": plain(entry.get("name", "")),
+            "text": names[rows],
+            "hoverinfo": "text+name",
+        }
+        traces.append(_flat({"showlegend": True, **entry, **named, "marker": marker}, places[rows]))
+    return traces

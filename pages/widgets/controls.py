@@ -12,7 +12,9 @@ from manifold_core.parameters import MAX_AXES, MAX_K, PARAMETERS, Parameter
 from manifold_core.pipeline import Prepared, Settings
 from manifold_core.solvers import repulsion
 from pages.widgets import own_controls, sliders, state
+from pages.widgets.fits import DRAGGED
 
+_FIRST = ("n_neighbors", "n_components", "reg", "weight")
 _RADII = (0.5, 0.6, 0.7, 0.85, 1.0, 1.2, 1.4, 1.7, 2.0, 2.5, 3.0)
 
 
@@ -48,41 +50,50 @@ def asked(method: str, panel: int | None = None) -> Settings:
 
 
 def settings(prepared: Prepared, method: str, panel: int | None = None) -> Settings:
-    """The visitor's settings, brought within what the method allows on these data."""
-    wanted = asked(method, panel)
+    return allowed(prepared, asked(method, panel))
+
+
+def allowed(prepared: Prepared, wanted: Settings) -> Settings:
+    """The settings, brought within what their method allows on these data."""
+    method, labelled = wanted.method, prepared.dataset.labels is not None
     d = min(wanted.n_components, _most_axes(prepared, method))
     k = max(wanted.n_neighbors, METHODS[method].min_k(d))
     return replace(
         wanted,
         n_neighbors=min(k, most_neighbours(prepared)),
         n_components=d,
-        supervised=wanted.supervised and prepared.dataset.labels is not None,
+        radius=wanted.radius or None,
+        supervised=wanted.supervised and labelled and wanted.method_info.reads("supervised"),
         spread=wanted.spread if repulsion.is_installed() and d <= repulsion.MAX_AXES else 0.0,
         metric=prepared.metric,
     )
 
 
-def dimension_slider(prepared: Prepared, methods: Sequence[str]) -> None:
+def dimension_slider(prepared: Prepared, methods: Sequence[str], panel: int | None = None) -> None:
+    """All panels share its value, even where each `panel` has a slider for it."""
     most = max(_most_axes(prepared, method) for method in methods)
-    parameter = PARAMETERS["n_components"]
+    parameter, estimate = PARAMETERS["n_components"], prepared.point_set().dimension()
+    guess = (
+        f"The data look about {estimate:.1f}-dimensional; noise raises that." if estimate else ""
+    )
     state.bound(
         sliders.slider,
         parameter.label,
         "d",
+        panel=panel,
         shown=min(state.get("d"), most),
+        store=lambda d: state.put(d=d),
         min_value=1,
         max_value=max(2, most),
         disabled=most == 1,
         follow=False,
-        help=parameter.help,
+        help=f"{parameter.help} {guess}".strip(),
     )
-    estimate = prepared.point_set().dimension()
-    st.caption(
-        f"The data look about {estimate:.1f}-dimensional."
-        if estimate
-        else "Too few rows to guess.",
-        help="Estimated from how the number of neighbours grows with distance. Noise raises it.",
-    )
+
+
+def proportions_switch() -> None:
+    parameter = PARAMETERS["true_proportions"]
+    state.bound(st.toggle, parameter.label, "proportions", help=parameter.help)
 
 
 def metric_picker(prepared: Prepared) -> None:
@@ -135,22 +146,28 @@ class Controls:
     """Whether the page is quick enough to follow a slider while it is dragged."""
 
     def main(self, without: Collection[str] = ()) -> None:
-        self._section("main", without)
+        """k, the target dimension, the regularisation and the weights, then those that apply."""
+        for name in (name for name in _FIRST if name not in without):
+            if name == "n_components":
+                dimension_slider(self.prepared, self.methods, self.panel)
+            else:
+                self._control(PARAMETERS[name])
+        for name, parameter in PARAMETERS.items():
+            if parameter.place == "main" and name not in (*_FIRST, "spread", *without):
+                self._control(parameter, only_if_used=True)
         for method in dict.fromkeys(self.methods):
             own_controls.draw(method, self.panel)
 
     def more(self, without: Collection[str] = ()) -> None:
-        self._section("more", without)
+        for name, parameter in PARAMETERS.items():
+            if (parameter.place == "more" or name == "spread") and name not in without:
+                self._control(parameter)
         if self.panel is None:
+            proportions_switch()
             metric_picker(self.prepared)
 
-    def _section(self, place: str, without: Collection[str]) -> None:
-        for name, parameter in PARAMETERS.items():
-            if parameter.place == place and name not in without:
-                self._control(parameter)
-
-    def _control(self, parameter: Parameter) -> None:
-        """Draw a control, disabled with the reason if it has no effect."""
+    def _control(self, parameter: Parameter, *, only_if_used: bool = False) -> None:
+        """Draw a control. One that has no effect is disabled with the reason, or else left out."""
         methods = [METHODS[method] for method in dict.fromkeys(self.methods)]
         readers = [method.name for method in methods if method.reads(parameter.name)]
         # A registered method that fixed this parameter has a control of its own for it.
@@ -159,10 +176,12 @@ class Controls:
             return
         label, blocked = parameter.label, self._blocked(parameter.name)
         if not readers:
-            reasons = (str(method.why_ignored(parameter.name)) for method in methods)
-            blocked = " ".join(dict.fromkeys(reasons))
+            reasons = {str(method.why_ignored(parameter.name)) for method in methods}
+            blocked = reasons.pop() if len(reasons) == 1 else "None of these methods uses this."
         elif len(readers) < len(methods):
             label += f" ({', '.join(readers)})"
+        if blocked and only_if_used:
+            return
         widget, options = self._widget(parameter)
         options |= {"disabled": bool(blocked), "help": parameter.help}
         state.bound(widget, label, str(parameter.link), panel=self.panel, **options)
@@ -178,7 +197,11 @@ class Controls:
         if parameter.choices:
             words = {"options": parameter.choices, "format_func": str.capitalize}
             return st.radio, {**words, "horizontal": True}
-        follow = {"follow": parameter.name != "spread" and self._is_quick()}
+        link = str(parameter.link)
+        follow = {
+            "follow": link in DRAGGED and self._is_quick(),
+            "setting": state.name_of(link, self.panel),
+        }
         if parameter.name == "n_neighbors":
             least, most = self._range_of_k()
             ends = {"min_value": least, "max_value": max(least + 1, most)}

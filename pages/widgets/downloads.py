@@ -17,8 +17,9 @@ from manifold_core.export.script import script
 from manifold_core.export.spreadsheet import csv_bytes
 from manifold_core.methods import plugins
 from manifold_core.pipeline import Result, Settings
+from manifold_core.ui.figures.scene import own_axes
 from manifold_core.wording import counted
-from pages.widgets import figure, further, groups, messages, pictures, selection, source, state
+from pages.widgets import figure, further, groups, messages, selection, source, state
 from pages.widgets.fits import Fit
 
 _TYPES = {
@@ -129,7 +130,7 @@ def _script(result: Result, stem: str, colour: str, axes: Sequence[int]) -> None
     # A visitor is not told the server's folders.
     files = [PurePath(path).name for path in plugins.loaded()]
     origin = replace(source.origin(), edits=groups.edits(), plugins=files)
-    shown = [axis + 1 for axis in pictures.own_axes(result, axes)]
+    shown = [axis + 1 for axis in own_axes(result, axes)]
     button("Python script", f"{stem}.py", lambda: script(result, origin, colour, shown).encode())
 
 

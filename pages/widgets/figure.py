@@ -10,9 +10,10 @@ import streamlit as st
 from manifold_core.data.dataset import Dataset
 from manifold_core.errors import LabError
 from manifold_core.export import paper
-from manifold_core.export.paper.plate import Plate, unpacked
+from manifold_core.export.paper.plate import Plate
 from manifold_core.export.paper.style import FORMATS, LIMITS, MAX_PIXELS, MM_PER_INCH, Style
 from manifold_core.export.tables import data_stem
+from manifold_core.ui.figures.theme import unpacked
 from pages.widgets import messages, pictures, selection, state, work
 from pages.widgets.fits import Fit
 
@@ -46,7 +47,8 @@ def dialog_if_asked(
     if st.session_state.pop(_ASKED, False) and results:
         prepared = next(iter(results.values())).prepared
         chosen = selection.rows(prepared)
-        points, panels = pictures.described(prepared, fits, colour, axes, further_rows)
+        points = pictures.points(prepared, colour)
+        panels = pictures.panels(prepared, fits, colour, axes, further_rows)
         _dialog(Plate(prepared, points, panels, results, chosen if len(chosen) else None), offer)
 
 

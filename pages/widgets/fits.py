@@ -1,6 +1,8 @@
 """Fits for a page's panels, each turned to agree with the picture before it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import streamlit as st
@@ -8,6 +10,7 @@ import streamlit as st
 from manifold_core.analysis.sweep import Sweep
 from manifold_core.arrays import Floats
 from manifold_core.errors import LabError
+from manifold_core.parameters import PARAMETERS
 from manifold_core.pipeline import Prepared, Result, Settings
 from manifold_core.scores.align import mirroring, sign_flips
 from manifold_core.ui.figures.colouring import LOCAL_ERROR
@@ -17,7 +20,12 @@ from manifold_core.ui.old_links import version_1_signs, version_1_sweep
 from manifold_core.ui.server.scored import scored_fit
 from pages.widgets import messages, state, work
 
-_PICTURES = "last pictures"
+DRAGGED = {
+    str(one.link): one
+    for one in PARAMETERS.values()
+    if one.link and one.place != "apart" and one.kind in (int, float) and one.name != "spread"
+}
+"""By their names in links, the parameters that the pictures follow during a drag."""
 
 
 @dataclass(frozen=True)
@@ -29,70 +37,112 @@ class Fit:
     settings: Settings
     result: Result | None = None
     problem: str = ""
+    panel: int | None = None
+    """Its number on Compare."""
 
 
-def fit(
-    prepared: Prepared, settings: Settings, panel: int | None = None, *, scored: bool = True
-) -> Fit:
-    """Unless it is `scored`, the fit has only what its picture needs."""
-    key = "embedding" if panel is None else f"panel-{panel}"
-    wanted = {
-        "visible_recall": True,
-        "scores": scored,
-        "local_error": state.get("colour") == LOCAL_ERROR,
-    }
-    request = (prepared, settings, tuple(filter(wanted.get, wanted)))
-
-    def compute() -> Result | str:
-        try:
-            return work.run(scored_fit, *request, cost=work.cost(prepared, [settings]))
-        except LabError as error:
-            return str(error)
-        except MemoryError:
-            return messages.OUT_OF_MEMORY
-
-    # One that failed is remembered too, or every click would start it again.
-    result = state.remembered(f"fit of {key}", request, compute)
-    if isinstance(result, str):
-        return Fit(key, settings.title, settings, problem=result)
-    return Fit(key, result.title, settings, _aligned(result, panel))
-
-
-@dataclass(frozen=True)
-class _Picture:
+class _Picture(NamedTuple):
     settings: Settings
     points: Floats
 
 
+class Orientation:
+    """Which way round a visitor's pictures lie. The page and the frames of its drags share it."""
+
+    def __init__(self, subject: object, pictures: dict[int | None, _Picture]) -> None:
+        self.subject, self.pictures = subject, pictures
+        # The browser remembers frames, so the same settings must get the same signs again.
+        self._signs: dict[tuple[int | None, Settings], Floats] = {}
+
+    def signs(
+        self,
+        result: Result,
+        panel: int | None,
+        flipped: Sequence[int] = (),
+        *,
+        version_1: bool = False,
+    ) -> Floats:
+        """Those that agree with the picture before, or else mirror a link's `flipped` axes."""
+        shown, settings = result.coordinates[drawn_rows(result.prepared, 2000)], result.settings
+        # A new noise level moves the same points, so the picture before is still a guide.
+        guides = {at: one for at, one in [*self.pictures.items()] if len(one.points) == len(shown)}
+        own = guides.pop(panel, None)
+        twins = [
+            one
+            for at, one in guides.items()
+            if panel and at and one.settings.method == settings.method
+        ]
+        # A picture that changes follows the same method in another panel, unless a link says how.
+        stays = own.settings == settings if own else bool(flipped)
+        if guide := own if stays or not twins else twins[0]:
+            signs = sign_flips(shown, guide.points)
+        else:
+            signs = mirroring(flipped, shown.shape[1])
+            if version_1:
+                signs *= work.run(version_1_signs, result, cost=work.Cost(len(shown) * 1e-3))
+        signs = self._signs.setdefault((panel, settings), signs)
+        self.pictures[panel] = _Picture(settings, shown * signs)
+        return signs
+
+
+def orientation(prepared: Prepared) -> Orientation:
+    """The same object for as long as the data and all but the dragged settings stay the same."""
+    changing = (*DRAGGED, "flip")
+    fixed = {
+        name: one for name, one in state.values().items() if name.rstrip("_1234") not in changing
+    }
+    held: Orientation | None = st.session_state.get("orientation")
+    if held is None or held.subject != (prepared, fixed):
+        held = Orientation((prepared, fixed), held.pictures if held else {})
+        st.session_state.orientation = held
+    return held
+
+
 def forget_pictures() -> None:
     """The next pictures are not turned to agree with those before."""
-    st.session_state.pop(_PICTURES, None)
+    st.session_state.pop("orientation", None)
 
 
-def _aligned(result: Result, panel: int | None) -> Result:
-    """The signs go into the link, so that it reopens the same way round."""
-    pictures: dict[int | None, _Picture] = st.session_state.setdefault(_PICTURES, {})
-    shown = result.coordinates[drawn_rows(result.prepared, 2000)]
-    flipped = state.get("flip" if panel is None else f"flip_{panel}")
-    # A new noise level moves the same points, so the picture before is still a guide.
-    guides = {place: one for place, one in pictures.items() if len(one.points) == len(shown)}
-    own = guides.pop(panel, None)
-    twins = [
-        one
-        for place, one in guides.items()
-        if panel and place and one.settings.method == result.settings.method
-    ]
-    # A picture that changes follows the same method in another panel, unless a link says how.
-    stays = own.settings == result.settings if own else bool(flipped)
-    if guide := own if stays or not twins else twins[0]:
-        signs = sign_flips(shown, guide.points)
-    else:
-        signs = mirroring(flipped or (), shown.shape[1])
-        if result.settings.method == "mlle" and state.values().get(VERSION_1_SIGNS):
-            signs *= work.run(version_1_signs, result, cost=work.Cost(len(shown) * 1e-3))
-    pictures[panel] = _Picture(result.settings, shown * signs)
+def fit(prepared: Prepared, settings: Settings, panel: int | None = None) -> Fit:
+    """A scored fit. Its signs go into the link, so that it reopens the same way round."""
+    request = (prepared, settings, ("scores", *_colour_measures(state.get("colour"))))
+    # One that failed is remembered too, or every click would start it again.
+    found = state.remembered(f"fit {panel}", request, lambda: _attempt(*request, panel))
+    if found.result is None:
+        return found
+    flipped = state.get(state.name_of("flip", panel)) or ()
+    old = settings.method == "mlle" and bool(state.values().get(VERSION_1_SIGNS))
+    signs = orientation(prepared).signs(found.result, panel, flipped, version_1=old)
     state.put(panel, flip=_mirrored_axes(signs))
-    return result.flipped(signs)
+    return replace(found, result=found.result.flipped(signs))
+
+
+def frame(
+    prepared: Prepared, settings: Settings, panel: int | None, colour: str, turning: Orientation
+) -> Fit:
+    """The same fit for a drag. It has only what its picture needs, and reads no state."""
+    found = _attempt(prepared, settings, _colour_measures(colour), panel)
+    if found.result is None:
+        return found
+    return replace(found, result=found.result.flipped(turning.signs(found.result, panel)))
+
+
+def _colour_measures(colour: str | None) -> tuple[str, ...]:
+    return ("local_error",) if colour == LOCAL_ERROR else ()
+
+
+def _attempt(
+    prepared: Prepared, settings: Settings, measures: tuple[str, ...], panel: int | None
+) -> Fit:
+    key = "embedding" if panel is None else f"panel-{panel}"
+    blank = Fit(key, settings.title, settings, panel=panel)
+    try:
+        cost = work.cost(prepared, [settings])
+        return replace(blank, result=work.run(scored_fit, prepared, settings, measures, cost=cost))
+    except LabError as error:
+        return replace(blank, problem=str(error))
+    except MemoryError:
+        return replace(blank, problem=messages.OUT_OF_MEMORY)
 
 
 def oriented(prepared: Prepared, swept: Sweep) -> Sweep:

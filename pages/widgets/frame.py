@@ -17,7 +17,7 @@ _HERE = Path(__file__).parent
 
 @cache
 def _styles(*paths: Path) -> str:
-    return f"<style>{''.join(path.read_text(encoding='utf-8') for path in paths)}</style>"
+    return "".join(path.read_text(encoding="utf-8") for path in paths)
 
 
 def run(pages: Sequence[tuple[str, str, str]]) -> None:
@@ -29,9 +29,9 @@ def run(pages: Sequence[tuple[str, str, str]]) -> None:
 def _navigation(pages: Sequence[tuple[str, str, str]]) -> StreamlitPage:
     st.set_page_config("Manifold Lab", str(_HERE / "icon.svg"), "wide", 300)
     st.logo(str(_HERE / "logo.svg"), icon_image=str(_HERE / "icon.svg"))
-    st.html(_styles(ASSETS / "views.css", _HERE / "page.css"))
     # Sent before the wait for the core's imports, so that the browser loads the views meanwhile.
-    views.mount("page", "unseen-start", {"large": None})
+    styles = _styles(ASSETS / "views.css", _HERE / "page.css")
+    views.mount("page", "unseen-start", {"large": None, "styles": styles})
     return st.navigation(
         [
             st.Page(_HERE.parent / f"{script}.py", title=title, icon=f":material/{icon}:")
@@ -48,8 +48,6 @@ def _show(page: StreamlitPage) -> None:
 
     st.session_state.page = page.title
     st.session_state.presenting = state.get("present")
-    if state.get("present"):
-        st.html(_styles(_HERE / "presenting.css"))
     st.session_state.progress_slot = st.container(key="progress").empty()
     st.session_state.setdefault("stored_link_to", page.title if "v" in st.query_params else None)
     address.start_run()

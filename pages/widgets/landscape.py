@@ -12,14 +12,34 @@ from manifold_core.analysis.sweep import Frame, Sweep
 from manifold_core.errors import LabError
 from manifold_core.pipeline import Prepared, Settings
 from manifold_core.ui.figures.small_multiples import small_multiples
-from manifold_core.ui.figures.sweep_curves import SCORE_TITLES, heat_map_figure
+from manifold_core.ui.figures.sweep_curves import (
+    SCORE_TITLES,
+    heat_map_figure,
+    is_constant,
+    leading_score,
+)
 from pages.widgets import messages, state, views, work
 from pages.widgets.remedies import as_link
 
 _UNASKED_ROWS = 3000
 
 
-def grid(prepared: Prepared, sweep: Sweep, colour: str) -> None:
+def sections(prepared: Prepared, methods: Sequence[Settings], sweep: Sweep, colour: str) -> None:
+    """Each is computed only while it is open. A link that has its setting opens it."""
+    linked = st.session_state.setdefault("linked sections", [*filter(state.get, ("grid", "score"))])
+    for setting, title, draw in (
+        ("grid", "Several values of k side by side", partial(_grid, prepared, sweep, colour)),
+        ("score", "k against a second setting", partial(_heat_maps, prepared, methods, sweep)),
+    ):
+        section = st.expander(
+            title, setting in linked, key=f"section-{setting}", on_change="rerun", type="compact"
+        )
+        if section.open:
+            with section:
+                draw()
+
+
+def _grid(prepared: Prepared, sweep: Sweep, colour: str) -> None:
     spread = np.round(np.geomspace(sweep.ks[0], sweep.ks[-1], 6)).astype(int).tolist()
     chosen = [k for k in state.get("grid") if k in sweep.ks] or spread
     ks = state.bound(
@@ -36,7 +56,7 @@ def grid(prepared: Prepared, sweep: Sweep, colour: str) -> None:
     views.chart("grid", figure, f"{1 + 11 * len(sweep.tracks)}rem")
 
 
-def heat_maps(prepared: Prepared, methods: Sequence[Settings], sweep: Sweep) -> None:
+def _heat_maps(prepared: Prepared, methods: Sequence[Settings], sweep: Sweep) -> None:
     ks = sweep.ks
     scored = [
         one.scores for track in sweep.tracks for one in track.frames if isinstance(one, Frame)
@@ -46,12 +66,11 @@ def heat_maps(prepared: Prepared, methods: Sequence[Settings], sweep: Sweep) -> 
     ]
     if not scores:
         return
-    leading = next(name for name in ("agreement", "visible_recall", "recall") if name in scores)
     score = state.bound(
         st.radio,
         "Quality for each pair of settings. Click a cell to load it.",
         "score",
-        shown=state.get("score") if state.get("score") in scores else leading,
+        shown=state.get("score") if state.get("score") in scores else leading_score(sweep),
         options=scores,
         format_func=SCORE_TITLES.get,
         horizontal=True,
@@ -75,6 +94,10 @@ def heat_maps(prepared: Prepared, methods: Sequence[Settings], sweep: Sweep) -> 
                 found = work.run(parameter_grid, prepared, settings, columns, cost=cost)
             except LabError as error:
                 messages.problem(error)
+                continue
+            if is_constant(found, score):
+                name, value = messages.literal(settings.title), max(getattr(found, score).mean(), 0)
+                st.caption(f"{name} scores about {value:.2f} at every pair, so it has no map.")
                 continue
             figure = heat_map_figure(found, score, settings)
             views.chart(f"map-{place}", figure, "19rem", partial(_load, found))

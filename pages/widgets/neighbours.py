@@ -11,8 +11,8 @@ from manifold_core.analysis.lookup import nearest_rows
 from manifold_core.arrays import Integers
 from manifold_core.pipeline import Prepared
 from manifold_core.scores.quality import SCORED_NEIGHBOURS
-from manifold_core.ui.figures.scene import drawn_rows
-from pages.widgets import choices, groups, messages, pictures, selection, state
+from manifold_core.ui.figures.scene import drawn_rows, own_axes
+from pages.widgets import choices, groups, messages, selection, state
 from pages.widgets.fits import Fit
 
 
@@ -36,7 +36,7 @@ def show(prepared: Prepared, fits: Sequence[Fit], axes: Sequence[int]) -> None:
     tables = [_table(prepared, "In the input", in_input, None)]
     for fit in fits:
         if fit.result:
-            picture = fit.result.coordinates[:, pictures.own_axes(fit.result, axes)]
+            picture = fit.result.coordinates[:, own_axes(fit.result, axes)]
             near = nearest_rows(picture, row, SCORED_NEIGHBOURS)
             shared = len({*near} & {*in_input})
             title = f"{fit.name}: keeps {shared} of {len(near)}"

@@ -1,30 +1,26 @@
 """The linked pictures of some fits, with their spectra and notes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
+from manifold_core.analysis.elsewhere import ELSEWHERE
 from manifold_core.arrays import Floats
 from manifold_core.data.dataset import Dataset
-from manifold_core.notes import prefixed, remark
-from manifold_core.pipeline import Prepared, Result
+from manifold_core.errors import SettingError
+from manifold_core.notes import as_note, prefixed, remark
+from manifold_core.pipeline import Prepared
 from manifold_core.ui.figures import scene
-from manifold_core.ui.figures.colouring import LOCAL_ERROR, Colouring, colouring, error_colouring
+from manifold_core.ui.figures.colouring import Colouring, colouring
 from manifold_core.ui.figures.placed import add_found
 from manifold_core.ui.figures.spectrum import spectrum_figure
-from pages.widgets import controls, further, lineup, messages, selection, sliders, state, views
-from pages.widgets.fits import Fit
-from pages.widgets.fits import fit as fit_panel
+from manifold_core.ui.link import FIELDS
+from pages.widgets import controls, further, lineup, messages, selection, state, views
+from pages.widgets.fits import DRAGGED, Fit, frame, orientation
 
-SPECTRUM_HEIGHT = "15rem"
-_HEIGHT = "clamp(18rem, 100vh - 26rem, 48rem)"
-
-
-def own_axes(result: Result, axes: Sequence[int]) -> list[int]:
-    """The chosen axes, or the first ones of a result that does not have them all."""
-    d = result.coordinates.shape[1]
-    return list(axes) if max(axes) < d else list(range(min(d, len(axes))))
+_SPECTRUM_HEIGHT = "15rem"
 
 
 def linked(
@@ -33,30 +29,28 @@ def linked(
     colour_by: str,
     axes: Sequence[int],
     further_rows: Dataset | None = None,
+    *,
+    height: str = "clamp(18rem, 100vh - 26rem, 48rem)",
 ) -> None:
-    drawn = scene.drawn_rows(prepared)
-    with messages.working():
-        points, panels = _with_found(prepared, fits, colour_by, axes, further_rows)
+    drawn, found = scene.drawn_rows(prepared), selection.found(prepared)
     selection.update(prepared, drawn, colours(prepared, colour_by), _places(prepared, fits, axes))
-    found = selection.found(prepared)
 
-    def preview() -> dict[str, dict[str, Any]]:
-        new = _refitted(prepared, fits)
-        changes = {
-            "pictures": {"panels": _with_found(prepared, new, colour_by, axes, further_rows)[1]}
-        }
-        return changes | {
-            f"spectrum-{fit.key}": {"figure": figure}
-            for fit in new
-            if (figure := fit.result and spectrum_figure(fit.result, fit.name))
-        }
+    def panels_of(fits: Sequence[Fit], with_graph: bool) -> list[scene.Panel]:
+        shown = panels(prepared, fits, colour_by, axes, further_rows, with_graph=with_graph)
+        if found is not None:
+            places = _places(prepared, fits, axes)
+            for panel in (one for one in shown if one["key"] in places):
+                add_found(panel, places[panel["key"]][found], prepared.dataset.sample_names[found])
+        return shown
 
-    sliders.offer_preview(preview)
+    with messages.working():
+        shared, shown = points(prepared, colour_by), panels_of(fits, True)
+    _offer_frames(prepared, fits, colour_by, panels_of, (further_rows, found))
     views.linked(
         "pictures",
-        points,
-        panels,
-        _HEIGHT,
+        shared,
+        shown,
+        height,
         on_select=selection.remember,
         showGraph=state.get("graph"),
         showPictures=state.get("pictures"),
@@ -67,17 +61,51 @@ def linked(
     )
 
 
-def _refitted(prepared: Prepared, fits: Sequence[Fit]) -> list[Fit]:
-    """The same panels under the settings of this moment. Coordinates from elsewhere stay."""
-    panels = {"embedding": None, **{f"panel-{n}": n for n in range(1, len(fits) + 1)}}
-    ours = []
-    for fit in fits:
-        if fit.key in panels:
-            panel = panels[fit.key]
-            own = panel if state.get("each") else None
-            settings = controls.settings(prepared, fit.settings.method, own)
-            ours.append(fit_panel(prepared, settings, panel, scored=False))
-    return [*lineup.told_apart(ours), *(fit for fit in fits if fit.key not in panels)]
+def _offer_frames(
+    prepared: Prepared,
+    fits: Sequence[Fit],
+    colour_by: str,
+    panels_of: Callable[[Sequence[Fit], bool], list[scene.Panel]],
+    extras: tuple[object, ...],
+) -> None:
+    """Let the sliders ask for the pictures and spectra at other values of the dragged settings.
+
+    `extras` is all that `panels_of` draws apart from the fits and the visitor's settings.
+    """
+    elsewhere = [fit for fit in fits if fit.settings.method == ELSEWHERE]
+    turning, with_graph = orientation(prepared), state.get("graph")
+    in_force, lineup_asked = {}, []
+    for fit in fits[: len(fits) - len(elsewhere)]:
+        own = fit.panel if state.get("each") else None
+        names = {link: state.name_of(link, own) for link in DRAGGED}
+        in_force |= {name: state.get(link, own) for link, name in names.items()}
+        lineup_asked.append((fit.panel, controls.asked(fit.settings.method, own), names))
+
+    def answer(request: Any) -> dict[str, Any]:
+        new = []
+        for panel, asked, names in lineup_asked:
+            values = {DRAGGED[link].name: _requested(request, name) for link, name in names.items()}
+            settings = controls.allowed(prepared, replace(asked, **values))
+            new.append(frame(prepared, settings, panel, colour_by, turning))
+        new = lineup.told_apart(new)
+        spectra = {
+            f"spectrum-{fit.key}": {"figure": figure, "dragged": True}
+            for fit in new
+            if (figure := fit.result and spectrum_figure(fit.result, fit.name))
+        }
+        return {"pictures": {"panels": panels_of([*new, *elsewhere], with_graph)}, **spectra}
+
+    subject = (turning, st.session_state.page, *extras, *(fit.result for fit in elsewhere))
+    url = views.frames("pictures", answer, subject)
+    views.mount("frames", "unseen-frames", {"url": url, "settings": in_force})
+
+
+def _requested(request: Any, name: str) -> Any:
+    """A value of a request, which may be anything that a link may hold."""
+    try:
+        return FIELDS[name].parse(str(request[name]))
+    except (KeyError, TypeError, ValueError):
+        raise SettingError(f"The request has no allowed value of {name}.") from None
 
 
 def _places(prepared: Prepared, fits: Sequence[Fit], axes: Sequence[int]) -> dict[str, Floats]:
@@ -85,55 +113,40 @@ def _places(prepared: Prepared, fits: Sequence[Fit], axes: Sequence[int]) -> dic
     places = {"input": scene.input_view(prepared).coordinates}
     for fit in fits:
         if fit.result:
-            places[fit.key] = fit.result.coordinates[:, own_axes(fit.result, axes)]
+            places[fit.key] = fit.result.coordinates[:, scene.own_axes(fit.result, axes)]
     return {key: scene.spread(coordinates) for key, coordinates in places.items()}
 
 
-def _with_found(
-    prepared: Prepared,
-    fits: Sequence[Fit],
-    colour_by: str,
-    axes: Sequence[int],
-    further_rows: Dataset | None,
-) -> tuple[dict[str, Any], list[scene.Panel]]:
-    points, panels = described(prepared, fits, colour_by, axes, further_rows)
-    if (found := selection.found(prepared)) is not None:
-        places, name = _places(prepared, fits, axes), prepared.dataset.sample_names[found]
-        for panel in panels:
-            if panel["key"] in places:
-                add_found(panel, places[panel["key"]][found], name)
-    return points, panels
+def points(prepared: Prepared, colour_by: str) -> dict[str, Any]:
+    """What the panels share (see scene.py)."""
+    drawn = scene.drawn_rows(prepared)
+    return state.remembered(
+        "points",
+        (prepared, colour_by),
+        lambda: scene.shared_points(prepared, drawn, colours(prepared, colour_by)),
+    )
 
 
-def described(
+def panels(
     prepared: Prepared,
     fits: Sequence[Fit],
     colour_by: str,
     axes: Sequence[int],
     further_rows: Dataset | None = None,
-) -> tuple[dict[str, Any], list[scene.Panel]]:
-    """The points and the panels that `linked` shows (see scene.py)."""
-    drawn = scene.drawn_rows(prepared)
-    points = state.remembered(
-        "points",
-        (prepared, colour_by),
-        lambda: scene.shared_points(prepared, drawn, colours(prepared, colour_by)),
-    )
-    panels = [scene.input_panel(prepared, drawn, [fit.result for fit in fits if fit.result])]
+    *,
+    with_graph: bool = True,
+) -> list[scene.Panel]:
+    """The input's panel, and one for each fit."""
+    results = {fit.key: (fit.name, fit.result) for fit in fits if fit.result}
+    shown = scene.fitted_panels(prepared, results, axes, colour_by, with_graph=with_graph)
     if further_rows:
-        further.draw_on_input(panels[0], prepared, further_rows)
-    for fit in fits:
+        further.draw_on_input(shown[0], prepared, further_rows)
+    for place, fit in enumerate(fits, 1):
         if fit.result is None:
-            panels.append(scene.failed_panel(fit.key, fit.name, fit.problem))
-            continue
-        own = own_axes(fit.result, axes)
-        panels.append(scene.embedding_panel(fit.key, fit.name, fit.result, drawn, own))
-        if further_rows:
-            further.draw(panels[-1], fit, own, further_rows)
-        if colour_by == LOCAL_ERROR:
-            panels[-1]["colour"] = error_colouring(fit.result.local_error).describe(drawn)
-            panels[0].setdefault("colour", panels[-1]["colour"])
-    return points, panels
+            shown.insert(place, scene.failed_panel(fit.key, fit.name, fit.problem))
+        elif further_rows:
+            further.draw(shown[place], fit, scene.own_axes(fit.result, axes), further_rows)
+    return shown
 
 
 def colours(prepared: Prepared, colour_by: str) -> Colouring:
@@ -144,7 +157,7 @@ def colours(prepared: Prepared, colour_by: str) -> Colouring:
 
 def spectrum(fit: Fit) -> None:
     if figure := fit.result and spectrum_figure(fit.result, fit.name):
-        views.spectrum(f"spectrum-{fit.key}", figure, SPECTRUM_HEIGHT)
+        views.chart(f"spectrum-{fit.key}", figure, _SPECTRUM_HEIGHT)
     elif fit.result:
         st.caption(f"{messages.literal(fit.name)} gives no spectrum.")
 
@@ -153,7 +166,9 @@ def notes(prepared: Prepared, fits: Sequence[Fit], about: Sequence[str] = ()) ->
     """What each fit adjusted, each sentence once, then what was done to the data."""
     said_by: dict[str, list[str]] = {}
     for fit in fits:
-        own = fit.result.notes if fit.result else []
+        # Those about artefacts stand among the warnings, with their buttons.
+        every = fit.result.notes if fit.result else []
+        own = [note for note in every if as_note(note).kind != "artefact"]
         if fit.result and fit.settings.n_components < max(f.settings.n_components for f in fits):
             stop = f"Its target dimension stops at {fit.settings.n_components} on these data."
             own.append(remark("dimension", stop))
@@ -165,6 +180,6 @@ def notes(prepared: Prepared, fits: Sequence[Fit], about: Sequence[str] = ()) ->
     ]
     scoring = prepared.scoring_notes(state.get("proportions"))
     if any(fit.settings.n_components > 3 for fit in fits):
-        every = "Scores use every target dimension, not only the axes shown."
-        scoring.append(remark("scores", every))
+        said = "Scores use every target dimension, not only the axes shown."
+        scoring.append(remark("scores", said))
     messages.notes(adjusted, [*prepared.notes, *scoring, *about], short=True)

@@ -1,4 +1,4 @@
-"""The table of scores and times, with PCA's for scale."""
+"""One score in plain words beside PCA's, and a folded table of all the scores and times."""
 
 import html
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from manifold_core.analysis.judgement import pca_scores
 from manifold_core.errors import LabError
 from manifold_core.pipeline import Result, Settings
 from manifold_core.scores.assess import Scores
-from manifold_core.ui.figures.scene import duration
+from manifold_core.ui.figures.captions import LEADING_SCORES, leading_score
 from pages.widgets import state, work
 from pages.widgets.fits import Fit
 from pages.widgets.remedies import STYLES
@@ -33,7 +33,24 @@ _SCORES = {
     "continuity": ("Cont.", "Continuity: are the input's neighbours near in the picture?"),
     "recall": ("Recall", "The share of each point's 10 nearest that the picture keeps."),
 }
+_PCA = "PCA, for scale"
 _TIME = "What the search, weights and eigenvectors took when they were first computed."
+
+
+def leading(fits: Sequence[Fit]) -> None:
+    rows = _rows(fits)
+    if not (known := [scores for _, scores, _ in rows if scores]):
+        return
+    name, lines = leading_score(known[0]), []
+    for title, scores, _ in rows:
+        if (value := getattr(scores, name, None)) is not None:
+            share, look = f"{max(value, 0):.0%}", ' class="lab-scale"' if title == _PCA else ""
+            bar = f'<i style="width:{share}"></i>'
+            lines.append(
+                f"<tr{look}><th>{html.escape(title)}</th><td>{bar}</td><td>{share}</td></tr>"
+            )
+    caption = f'<caption title="{html.escape(_SCORES[name][1])}">{LEADING_SCORES[name]}</caption>'
+    st.html(f'<table class="lab-table lab-score">{caption}{"".join(lines)}</table>')
 
 
 def table(fits: Sequence[Fit]) -> None:
@@ -44,14 +61,24 @@ def table(fits: Sequence[Fit]) -> None:
     headings = [*map(_SCORES.__getitem__, shown), ("Time", _TIME)]
     cells = "".join(f'<th title="{html.escape(why)}">{name}</th>' for name, why in headings)
     rows = [f"<tr><th>Method</th>{cells}</tr>"]
-    for fit in fits:
-        scores = fit.result.scores if fit.result else None
-        rows.append(f"<tr>{_cells(fit.name, scores, shown, _time(fit.result))}</tr>")
-    if results and all(one.settings.method != "pca" for one in results) and (pca := _pca(results)):
-        rows.append(f'<tr class="lab-scale">{_cells("PCA, for scale", pca, shown, "")}</tr>')
+    for title, scores, time in _rows(fits):
+        look = ' class="lab-scale"' if title == _PCA else ""
+        rows.append(f"<tr{look}>{_cells(title, scores, shown, time)}</tr>")
     st.html(STYLES)
     body = f'<table class="lab-table lab-scores">{"".join(rows)}</table>'
-    st.html(f'<div class="lab-scores-frame">{body}</div>')
+    with st.expander("All scores and times", type="compact"):
+        st.html(f'<div class="lab-scores-frame">{body}</div>')
+
+
+def _rows(fits: Sequence[Fit]) -> list[tuple[str, Scores | None, str]]:
+    """A title, the scores and the time for each fit, and then for PCA unless it is among them."""
+    results = [fit.result for fit in fits if fit.result]
+    rows = [
+        (fit.name, fit.result.scores if fit.result else None, _time(fit.result)) for fit in fits
+    ]
+    if results and all(one.settings.method != "pca" for one in results) and (pca := _pca(results)):
+        rows.append((_PCA, pca, ""))
+    return rows
 
 
 def _cells(name: str, scores: Scores | None, shown: Sequence[str], time: str) -> str:
@@ -63,7 +90,10 @@ def _cells(name: str, scores: Scores | None, shown: Sequence[str], time: str) ->
 def _time(result: Result | None) -> str:
     if result is None:
         return "no result"
-    return "–" if result.settings.method == ELSEWHERE else duration(result.seconds)
+    if result.settings.method == ELSEWHERE:
+        return "–"
+    seconds = result.seconds
+    return f"{max(1, round(seconds * 1000))} ms" if seconds < 1 else f"{seconds:.1f} s"
 
 
 def _pca(results: Sequence[Result]) -> Scores | None:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from manifold_core.ui.link import FIELDS, read_link
 from manifold_core.ui.server import visitors
@@ -37,8 +38,12 @@ def get(name: str, panel: int | None = None) -> Any:
 
 
 def put(panel: int | None = None, **changes: Any) -> None:
-    suffix = "" if panel is None else f"_{panel}"
-    values().update({name + suffix: value for name, value in changes.items()})
+    values().update({name_of(name, panel): value for name, value in changes.items()})
+
+
+def name_of(name: str, panel: int | None) -> str:
+    """The name in `FIELDS` of a panel's own value."""
+    return name if panel is None else f"{name}_{panel}"
 
 
 def forget(*names: str) -> None:
@@ -95,7 +100,12 @@ def kept() -> dict[str, Any]:
 
 
 def remembered(name: str, depends_on: Hashable, compute: Callable[[], T]) -> T:
-    """This visitor's last value of `compute`, for as long as `depends_on` stays equal."""
+    """This visitor's last value of `compute`, for as long as `depends_on` stays equal.
+
+    Outside a run, as in a frame of a drag, no visitor is known and so nothing is remembered.
+    """
+    if get_script_run_ctx(suppress_warning=True) is None:
+        return compute()
     held: tuple[Hashable, T] | None = st.session_state.get(f"remembered {name}")
     if held is None or held[0] != depends_on:
         held = st.session_state[f"remembered {name}"] = (depends_on, compute())

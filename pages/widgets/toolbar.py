@@ -25,7 +25,7 @@ def colour_picker(prepared: Prepared) -> str:
     if chosen not in names and chosen in dataset.feature_names:
         names = (*names, chosen)
     colour: str = chosen if chosen in names else names[0]
-    st.markdown("Colour", width="content", help="What the colour of a point shows. Type to search.")
+    st.markdown("Colour", width="content")
     if len(names) <= _MAX_SENT:
         state.bound(
             st.selectbox,
@@ -53,12 +53,6 @@ def _colours(dataset: Dataset) -> tuple[str, ...]:
 
 def switches(prepared: Prepared) -> None:
     state.bound(st.toggle, "Graph", "graph", help="Draw the edges between neighbours.")
-    state.bound(
-        st.toggle,
-        "True proportions",
-        "proportions",
-        help="Stretch the axes so that edges have their input lengths. The scores follow.",
-    )
     if prepared.dataset.images is not None:
         state.bound(st.toggle, "Images", "pictures", help="Scatter thumbnails over the embedding.")
 
@@ -68,7 +62,7 @@ def axes_picker(d: int) -> list[int]:
     chosen = [axis for axis in dict.fromkeys(state.get("axes")) if axis <= d]
     if d < 3:
         return list(range(d))
-    st.markdown("Axes", width="content", help="Which one, two or three axes are drawn.")
+    st.markdown("Axes", width="content")
     shown = state.bound(
         st.multiselect,
         "Axes",

@@ -33,7 +33,6 @@ def mount(
 
     `cargo` is more data that seldom changes. It travels apart, and so only when it does.
     """
-    # Presenting mode is in the data so that a change of it redraws the view.
     data = {"kind": kind, "large": st.session_state.get("presenting", False), **data}
     if cargo is not None:
         digest = hashlib.sha256(json.dumps(cargo).encode()).hexdigest()
@@ -74,14 +73,6 @@ def chart(key: str, figure: Figure, height: str = "15rem", on_click: Handler | N
     """Any figure. `on_click` gets the x, y, trace and index of the clicked point."""
     data = {"figure": figure, "height": height, "clickable": on_click is not None}
     mount("chart", key, data, click=on_click)
-
-
-def spectrum(
-    key: str, figure: Figure, height: str = "15rem", on_click: Handler | None = None
-) -> None:
-    """As `chart`, for a figure of `spectrum_figure`. It is painted without Plotly, and sooner."""
-    data = {"figure": figure, "height": height, "clickable": on_click is not None}
-    mount("spectrum", key, data, click=on_click)
 
 
 def linked(

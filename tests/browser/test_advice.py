@@ -12,6 +12,7 @@ def test_from_a_collapsed_picture_to_a_readable_one(visit):
     recall = page.locator(".lab-scores .lab-leading").first
     expect(warnings).to_contain_text("The picture has collapsed")
     expect(page.locator(".lab-scores .lab-scale")).to_contain_text("PCA")
+    visitor.click("All scores and times")
     collapsed = recall.inner_text()
 
     visitor.click("Recommend settings")

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -33,9 +35,15 @@ def press(visitor, panel, tool):
 def test_the_first_load_shows_an_unrolled_roll_without_webgl(visit, path, panel, scheme, ink):
     visitor = visit(path, color_scheme=scheme)
     assert not visitor.page.evaluate(HAS_WEBGL)
-    assert not [url for url in visitor.requests if "plotly.min" in url]
     assert worst_r2(np.transpose(visitor.coordinates(panel)), builtin("swiss-roll").truth) > 0.95
     assert visitor.colours("input") > 30 and visitor.colours(panel) > 30
+    # Plotly has drawn every point where it belongs, and the canvas has made way.
+    assert worst_r2(visitor.spots(panel), np.transpose(visitor.coordinates(panel))) > 1 - 1e-7
+    assert visitor.plot(panel).locator(".point:visible").count() == 2000
+    assert visitor.overlay_ink(panel) == 0
+    leading = "Match with the true shape LLE 98%"
+    assert visitor.page.locator(".lab-score").inner_text().split()[:7] == leading.split()
+    assert "Trust" not in visitor.text()
     for figure in visitor.page.locator(".lab-panel, .lab-chart").all():
         box = figure.bounding_box()
         assert box["y"] + box["height"] <= 900
@@ -43,7 +51,7 @@ def test_the_first_load_shows_an_unrolled_roll_without_webgl(visit, path, panel,
     assert visitor.shown(panel)["ink"] == ink
     visitor.page.evaluate(RECOLOUR)
     visitor.page.wait_for_function(
-        "(plot) => plot.panel.picture.theme.ink === 'rgb(200, 210, 220)'",
+        "(plot) => plot._fullLayout.font.color === 'rgb(200, 210, 220)'",
         arg=visitor.plot(panel).element_handle(),
     )
 
@@ -82,36 +90,35 @@ def test_hover_selection_and_zoom_agree_in_every_view(visit):
 
     for source in "panel-1", "input":
         visitor.page.mouse.move(*visitor.pixel(source, 5))
-        expect(visitor.page.locator(".lab-card")).to_contain_text("Row 6")
-        expect(visitor.page.locator(".lab-card")).to_contain_text("12 neighbours marked")
+        label = visitor.plot(source).locator(".hovertext")
+        expect(label).to_contain_text("Row 6")
+        expect(label).to_contain_text("12 neighbours marked")
         assert all(visitor.overlay_ink(panel) > 50 for panel in panels)
 
     chosen = visitor.drag("panel-1", *LASSO).shown("panel-1")["selection"]
     box = visitor.plot("panel-1").bounding_box()
-    spots = visitor.plot("panel-1").evaluate(
-        "({panel: {picture: {spots}}}) => [[...spots.x], [...spots.y]]"
-    )
-    margin = np.abs(np.transpose(spots) / [box["width"], box["height"]] - 0.45).max(axis=1) - 0.15
+    shares = visitor.spots("panel-1") / [box["width"], box["height"]]
+    margin = np.abs(shares - 0.45).max(axis=1) - 0.15
     assert {*np.flatnonzero(margin < -0.01)} <= {*chosen} <= {*np.flatnonzero(margin < 0.01)}
     assert len(chosen) > 10 and f"{len(chosen)} selected" in visitor.text()
 
     whole = visitor.shown("panel-1")["ranges"]
     zoomed = press(visitor, "panel-1", "Zoom in").shown("panel-1")["ranges"]
-    np.testing.assert_allclose(np.diff(zoomed), np.diff(whole) / 1.6)
+    np.testing.assert_allclose(np.diff(zoomed), np.diff(whole) / 2)
     for key in "ArrowRight", "ArrowLeft":
         visitor.nudge("Neighbours, k", key)
         np.testing.assert_allclose(visitor.shown("panel-1")["ranges"], zoomed)
-    visitor.plot("panel-1").dblclick(position={"x": 100, "y": 100})
+    visitor.plot("panel-1").dblclick(position={"x": 100, "y": 100}, force=True)
     np.testing.assert_allclose(visitor.settle().shown("panel-1")["ranges"], whole, atol=1e-4)
     assert selections() == [chosen] * 3
 
     visitor.click("Size, noise and scaling").nudge("Noise")
     assert selections() == [chosen] * 3
     assert visitor.go("Explore").shown("embedding")["selection"] == chosen
-    visitor.go("Compare").drag("panel-2", (0.01, 0.9), (0.04, 0.9), (0.04, 0.99), (0.01, 0.99))
+    visitor.go("Compare").drag("panel-2", (0.2, 0.03), (0.3, 0.03), (0.3, 0.1), (0.2, 0.1))
     assert selections() == [None] * 3
 
-    camera = press(visitor, "input", "Lasso").camera()
+    camera = press(visitor, "input", "Lasso Select").camera()
     in_space = visitor.drag("input", *LASSO).shown("input")["selection"]
     assert len(in_space) > 10 and selections() == [in_space] * 3
     assert visitor.camera() == camera
@@ -126,15 +133,61 @@ def test_hover_selection_and_zoom_agree_in_every_view(visit):
     assert "13 selected" in visitor.settle().text()
 
 
+def test_a_lasso_in_a_zoomed_view_stays_within_it_and_new_scaling_ends_the_zoom(visit):
+    visitor = visit("/?data=wine&method=lpp")
+    ranges = np.array(press(visitor, "embedding", "Zoom in").shown("embedding")["ranges"])
+    visitor.drag("embedding", (0.5, 0.5), (-0.6, 0.5), (-0.6, 1.3), (1.02, 1.3), (1.02, 0.5))
+    chosen = np.transpose(visitor.coordinates("embedding"))[visitor.shown("embedding")["selection"]]
+    assert len(chosen) > 5 and ((ranges[:, 0] <= chosen) & (chosen <= ranges[:, 1])).all()
+
+    visitor.click("Features and scaling").click("Standardise")
+    low, high = np.transpose(visitor.shown("embedding")["ranges"])
+    points = np.transpose(visitor.coordinates("embedding"))
+    assert ((low < points) & (points < high)).all()
+
+
+def test_the_opening_leads_on_and_every_page_has_the_four_controls_in_one_order(visit):
+    visitor = visit("/?data=cells&n=300&k=8&range=7,9")
+    assert "Locality Preserving Projections (LPP)" in visitor.text()
+
+    def check(k="Neighbours, k"):
+        sidebar = visitor.page.get_by_test_id("stSidebar")
+        labels = k, "Target dimension", "Regularisation", "Edge weights"
+        tops = [sidebar.get_by_text(label).first.bounding_box()["y"] for label in labels]
+        assert all(0 < gap < 80 for gap in np.diff(tops)) and tops[-1] < 800
+
+    def check_fits_under_a_warning():
+        assert visitor.page.locator(".st-key-warnings").bounding_box()["y"] < 850
+        for figure in visitor.page.locator(".lab-panel, .lab-chart").all():
+            box = figure.bounding_box()
+            assert box["y"] + box["height"] <= 900
+
+    check()
+    check_fits_under_a_warning()
+    assert visitor.click("Compare the two").page.url.startswith(f"{visitor.url}/compare")
+    check()
+    check_fits_under_a_warning()
+    visitor.go("Sensitivity")
+    check("Range of k")
+
+
+def test_presenting_mode_cuts_no_title(visit):
+    visitor = visit("/compare?n=300&methods=lle,lle,eigenmaps&each=1&reg_2=0.01&present=1")
+    titles = visitor.page.locator(".gtitle, figcaption > strong, .lab-subtitle")
+    assert titles.count() == 11
+    overflows = """(titles) => titles.filter((title) => title.scrollWidth > title.clientWidth + 1
+        || title.getBoundingClientRect().right > title.closest('.lab-chart, .lab-panel')
+            .getBoundingClientRect().right).map((title) => title.textContent)"""
+    assert titles.evaluate_all(overflows) == []
+
+
 def test_the_graph_plane_repairs_and_pieces_are_drawn_and_named(visit):
     visitor = visit("/compare?n=500&k=4")
     key = visitor.page.locator(".lab-legend").inner_text()
     assert "LPP's plane" in key and "Edge added by repair" in key
-    bare = visitor.ink("panel-2")
-    visitor.click("Graph")
-    for panel in "input", "panel-1", "panel-2":
-        assert "Neighbour graph" in visitor.shown(panel)["names"]
-    assert visitor.ink("panel-2") > bare
+    assert visitor.shown("panel-2")["edges"] == 0
+    assert "Neighbour graph" in visitor.click("Graph").page.locator(".lab-legend").inner_text()
+    assert all(visitor.shown(panel)["edges"] > 1000 for panel in ("input", "panel-1", "panel-2"))
     visitor.nudge("Neighbours, k", "PageUp").choose("Data", "Separate clusters")
     assert "LLE, in 3 separate pieces" in visitor.text()
     look = "(li) => [getComputedStyle(li).backgroundColor, getComputedStyle(li, ':before').content]"
@@ -147,12 +200,13 @@ def test_the_graph_plane_repairs_and_pieces_are_drawn_and_named(visit):
 
 def test_controls_say_when_they_are_ignored_and_can_differ_by_side(visit):
     visitor = visit("/?n=300")
-    assert visitor.slider("Heat scale").is_disabled()
-    assert "LLE computes its own weights." in visitor.text()
+    assert "Heat scale" not in visitor.text()
+    assert visitor.text().count("LLE computes its own weights.") == 1
     heat = visitor.choose("Method", "LPP").coordinates("embedding")
     assert visitor.slider("Regularisation").is_disabled()
+    assert visitor.slider("Heat scale").is_enabled()
     assert visitor.click("Binary").coordinates("embedding") != heat
-    assert visitor.slider("Heat scale").is_disabled()
+    assert "Heat scale" not in visitor.text()
 
     visitor.go("Compare").click("Settings per side")
     left, right = visitor.coordinates("panel-1"), visitor.coordinates("panel-2")
@@ -189,6 +243,9 @@ def test_an_upload_stays_text_and_stays_with_its_owner(visit):
     owner = visit().upload("*secret*.csv", table(rows, f"x {evil},secretsize,class"))
     assert evil in owner.page.locator(".lab-legend").inner_text()
     assert owner.shown("input")["axes"][0] == f"x {evil}"
+    owner.page.mouse.move(*owner.pixel("embedding", 1))
+    expect(owner.plot("embedding").locator(".hovertext")).to_contain_text(evil)
+    assert f"x {evil}" in owner.plot("input").locator(".xtitle").text_content()
     owner.upload("![x](evil) `<b>.csv", b"")
     assert "![x](evil) `<b>.csv was not opened" in owner.text()
     assert not [url for url in owner.requests if "evil" in url]
@@ -215,7 +272,7 @@ def test_far_rows_wait_at_the_edge_while_the_others_fill_the_view(visit):
     linear = visitor.page.locator("[data-panel=panel-2]")
     expect(linear).to_contain_text("3 far points are out of view")
     visitor.page.mouse.move(*visitor.pixel("panel-2", 8))
-    assert visitor.page.locator(".lab-card strong").inner_text() in ("Row 8", "Row 9", "Row 10")
+    expect(linear.locator(".hovertext")).to_contain_text(re.compile("Row (8|9|10)[^0-9]"))
     linear.get_by_role("button", name="Show all").click()
     visitor.settle()
     assert share_filled("panel-2") < 0.2
@@ -223,11 +280,11 @@ def test_far_rows_wait_at_the_edge_while_the_others_fill_the_view(visit):
 
 def test_images_are_scattered_and_shown_on_hover(visit):
     visitor = visit("/?data=digits")
-    with_images = visitor.ink("embedding")
-    assert visitor.click("Images").ink("embedding") < with_images - 3000
+    assert visitor.plot("embedding").locator(".imagelayer image").count() > 10
+    assert visitor.click("Images").plot("embedding").locator(".imagelayer image").count() == 0
     visitor.page.mouse.move(*visitor.pixel("input", 0))
-    visitor.page.locator(".lab-card canvas").wait_for()
-    assert "Digit: 0" in visitor.page.locator(".lab-card").inner_text()
+    expect(visitor.plot("input").locator(".hovertext")).to_contain_text("Digit: 0")
+    assert visitor.overlay_ink("input") > 88 * 88 > visitor.overlay_ink("embedding")
 
 
 def test_on_a_phone_and_a_tablet_the_pictures_are_usable_and_a_swipe_scrolls(visit):
@@ -243,7 +300,7 @@ def test_on_a_phone_and_a_tablet_the_pictures_are_usable_and_a_swipe_scrolls(vis
         visitor.settle()
         for panel in page.locator(".lab-panel").all():
             picture, tools = (
-                panel.locator(part).bounding_box() for part in ("canvas >> nth=0", ".lab-tools")
+                panel.locator(part).bounding_box() for part in (".lab-plot", ".modebar")
             )
             assert picture["width"] > least and picture["height"] > 220
             assert picture["x"] + picture["width"] <= width
@@ -263,12 +320,36 @@ def test_on_a_phone_and_a_tablet_the_pictures_are_usable_and_a_swipe_scrolls(vis
         arg=before,
     )
     assert visitor.settle().shown("panel-1")["selection"] is None
+
+    def swipe(*places):
+        for step, (x, y) in enumerate(places):
+            kind = "touchMove" if step else "touchStart"
+            screen.send(
+                "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]}
+            )
+        screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        return visitor.settle()
+
+    visitor.plot("panel-1").scroll_into_view_if_needed()
+    spots = visitor.settle().spots("panel-1")
+    loneliest = np.sort(np.linalg.norm(spots - spots[:, None], axis=2))[:, 1].argmax()
+    page.touchscreen.tap(*visitor.pixel("panel-1", loneliest))
+    expect(visitor.plot("panel-1").locator(".hovertext")).to_contain_text(f"Row {loneliest + 1}")
+    visitor.plot("panel-1").get_by_role("button", name="Lasso Select").tap()
+    top = visitor.settle().plot("panel-1").bounding_box()["y"]
+    swipe(*[(x, top + y) for x, y in [(120, 40), (120, 120), (120, 200), (300, 200), (300, 40)]])
+    assert len(visitor.shown("input")["selection"]) > 10
+    visitor.plot("input").scroll_into_view_if_needed()
+    home, top = visitor.camera(), visitor.settle().plot("input").bounding_box()["y"]
+    assert swipe(*[(x, top + 100) for x in (100, 150, 200, 250)]).camera() != home
     check(820, 220)
 
 
-def test_a_narrow_page_shows_the_key_to_all_ten_cell_types(visit, shared_data):
-    visitor = visit(viewport={"width": 820, "height": 900})
-    visitor.upload("pbmc.h5ad", (shared_data / "pbmc68k_reduced.h5ad").read_bytes())
+def test_a_narrow_page_shows_the_whole_key_of_forty_classes(visit):
+    rows = [(*row, f"person {i % 40}") for i, row in enumerate(builtin("s-curve", 200).X)]
+    visitor = visit(viewport={"width": 820, "height": 900}).upload(
+        "a.csv", table(rows, "x,y,z,class")
+    )
     key = visitor.page.locator(".lab-legend")
-    assert key.get_by_role("button").count() == 10
+    assert key.get_by_role("button").count() == 40
     assert key.evaluate("(key) => key.scrollHeight - key.clientHeight") <= 1

@@ -7,7 +7,7 @@ import pytest
 from firefox import firefox, firefox_path
 
 PAGES = {
-    "": ".lab-spectrum",
+    "": ".lab-chart .js-plotly-plot",
     "sensitivity": ".lab-scrubber .js-plotly-plot",
     "data": ".lab-heading",
     "recognition": ".lab-chart .js-plotly-plot",
@@ -34,21 +34,19 @@ def picture(key):
 def check_linked_views(tab):
     """Every panel has points on it, and a turn, a hover and a lasso work."""
     tab.wait_for(
-        """[...document.querySelectorAll('.lab-panel .lab-plot')].filter((canvas) => {
-            const {data} = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
-            const coloured = (red, i) => i % 4 === 0 && Math.abs(red - data[i + 2]) > 60;
-            return data.filter(coloured).length > 500;
-        }).length === 3"""
+        """[...document.querySelectorAll('.lab-stage:not(.lab-moving) .lab-plot')]
+            .filter((plot) => plot.querySelectorAll('.point').length >= 300).length === 3"""
     )
-    home = tab.evaluate(f"{picture('input')}.frame.camera.around")
+    azimuth = "document.querySelector('[data-panel=input] .lab-plot').panel.camera.azimuth"
+    home = tab.evaluate(azimuth)
     tab.point("[data-panel=input] .lab-plot", (0.4, 0.5), (0.5, 0.5), (0.6, 0.5))
-    tab.wait_for(f"{picture('input')}.frame.camera.around < {home}")
+    tab.wait_for(f"{azimuth} < {home}")
     shown = picture("panel-1")
-    place = tab.evaluate(f"[{shown}.goal.x[4] / {shown}.width, {shown}.goal.y[4] / {shown}.height]")
-    tab.point("[data-panel=panel-1] .lab-plot", place, press=False)
-    tab.wait_for(
-        "document.querySelector('.lab-card:not([hidden])')?.textContent.includes('marked')"
+    place = tab.evaluate(
+        f"[{shown}.goal.x[4] / {shown}.size.width, {shown}.goal.y[4] / {shown}.size.height]"
     )
+    tab.point("[data-panel=panel-1] .lab-plot", place, press=False)
+    tab.wait_for("document.querySelector('.hovertext')?.textContent.includes('marked')")
     tab.point("[data-panel=panel-1] .lab-plot", *LASSO)
     tab.wait_for(f"{picture('panel-2')}.selection?.length > 3")
 

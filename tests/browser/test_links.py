@@ -7,7 +7,7 @@ def test_the_address_reopens_the_same_view(visit):
     visitor = visit("/compare?data=s-curve&n=400&seed=3&k=7").click("Settings per side")
     for _ in range(3):
         visitor.nudge("Neighbours, k")
-    visitor.click("True proportions").choose("Colour", "z")
+    visitor.click("More settings").click("True proportions").choose("Colour", "z")
     again = visit(visitor.page.url.removeprefix(visitor.url))
     for panel in "input", "panel-1", "panel-2":
         np.testing.assert_allclose(again.coordinates(panel), visitor.coordinates(panel), atol=1e-4)

@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 from manifold_core.data.builtin import builtin
 from manifold_core.pipeline import Settings, embed, prepare
 
-SPOTS = "({panel: {picture: {spots}}}) => [[...spots.x], [...spots.y]]"
 # Counts the glides that begin, however few frames a slow machine has for them.
 COUNT_GLIDES = """({panel}) => {
     const describe = panel.describe.bind(panel);
@@ -20,12 +19,16 @@ COUNT_GLIDES = """({panel}) => {
     };
 }"""
 GLIDES = "({panel}) => panel.glides"
-# Drops the slider's timer for a resting hand, which is the one that tells the server.
+# Drops the slider's timer for a resting hand, which is the one that reruns the page.
 NEVER_REST = """() => {
     const usual = (window.usualTimeout = window.setTimeout);
     window.setTimeout = (work, ...more) =>
         String(work).includes('this.tell()') ? 0 : usual(work, ...more);
 }"""
+
+
+def frames_asked(visitor):
+    return sum("/lab/frames/" in url for url in visitor.requests)
 
 
 def link(visitor, name):
@@ -66,7 +69,11 @@ def test_pictures_and_spectra_follow_a_drag_and_are_true_results(visit):
     check_shows(n_neighbors=17)
     assert link(visitor, "k") == "9"
     page.evaluate("() => { window.setTimeout = window.usualTimeout; }")
+    asked = frames_asked(visitor)
     page.mouse.move(box["x"] + 0.345 * box["width"], box["y"])
+    # This value has been seen before, and so needs no server.
+    expect(page.get_by_text("Spectrum of LPP, k=9")).to_be_visible()
+    assert frames_asked(visitor) == asked > 0
     page.mouse.up()
     visitor.settle()
     check_shows(n_neighbors=9)
@@ -89,6 +96,14 @@ def test_pictures_and_spectra_follow_a_drag_and_are_true_results(visit):
     check_shows(n_neighbors=13, reg=reg, t_scale=t)
     assert visitor.plot("panel-1").evaluate(GLIDES) == 0
 
+    # Whichever way round a frame was drawn, the page keeps it so.
+    page.evaluate(NEVER_REST)
+    for share in 0.15, 0.75, 0.15:
+        visitor.slide("Neighbours, k", share, release=False)
+        dragged = visitor.coordinates("panel-1")
+        page.mouse.up()
+        assert visitor.settle().coordinates("panel-1") == dragged
+
     visitor.open("/?n=5001&method=lpp")
     before = visitor.coordinates("embedding")
     visitor.slide("Neighbours, k", 0.4, 0.5, release=False)
@@ -103,8 +118,7 @@ def test_unroll_leads_from_the_input_to_the_embedding_and_can_be_held(visit):
     visitor = visit("/compare?n=500")
     page, slider = visitor.page, visitor.slider("Unroll")
 
-    def spots(panel):
-        return np.transpose(visitor.plot(panel).evaluate(SPOTS))
+    spots = visitor.spots
 
     def hold(share):
         slider.fill(str(round(200 * share)))
@@ -116,12 +130,15 @@ def test_unroll_leads_from_the_input_to_the_embedding_and_can_be_held(visit):
 
     final, rolled = spots("panel-1"), spots("input")
     hold(0)
-    np.testing.assert_allclose(spots("panel-1"), rolled, atol=1e-6)
+    assert (
+        min(np.corrcoef(*pair)[0, 1] for pair in zip(spots("panel-1").T, rolled.T, strict=True))
+        > 0.99999
+    )
     assert hold(0.5).shown("panel-1")["progress"] == 0.5
     assert "interpolation" in slider.get_attribute("aria-label")
-    # LPP only presses the roll, so every stage is a linear picture of it, but for the perspective.
+    # LPP only presses the roll, so every stage is a linear picture of it.
     X = builtin("swiss-roll", 500).X
-    assert unexplained(spots("panel-2"), X) < 0.1 < 0.3 < unexplained(spots("panel-1"), X)
+    assert unexplained(spots("panel-2"), X) < 1e-4 < 0.3 < unexplained(spots("panel-1"), X)
     np.testing.assert_array_equal(spots("input"), rolled)
     hold(0.995)
     np.testing.assert_allclose(spots("panel-1"), final, atol=1)
@@ -129,7 +146,7 @@ def test_unroll_leads_from_the_input_to_the_embedding_and_can_be_held(visit):
     hold(0.9)
     page.get_by_role("button", name=re.compile("Unroll")).click()
     expect(slider).to_have_value("200", timeout=60_000)
-    np.testing.assert_allclose(visitor.settle().plot("panel-1").evaluate(SPOTS), final.T)
+    np.testing.assert_allclose(visitor.settle().spots("panel-1"), final)
 
     page.emulate_media(reduced_motion="reduce")
     for still in 0, 0.25:

@@ -12,6 +12,11 @@ from manifold_core.pipeline import Settings
 from manifold_core.ui.figures import theme
 
 SVG = "{http://www.w3.org/2000/svg}"
+CUT_OFF = """(entries) => entries.filter((entry) => {
+    const [own, ...frames] = [entry, entry.closest('.legend').querySelector('.bg'),
+        document.documentElement].map((node) => node.getBoundingClientRect());
+    return frames.some((frame) => own.bottom > frame.bottom + 1 || own.top < frame.top - 1);
+}).length"""
 
 
 def saved(visitor, figure, kind, folder):
@@ -25,7 +30,7 @@ def saved(visitor, figure, kind, folder):
 
 
 def texts(path):
-    return [node.text for node in ElementTree.parse(path).iter(f"{SVG}text")]
+    return ["".join(node.itertext()) for node in ElementTree.parse(path).iter(f"{SVG}text")]
 
 
 def reopened(reader, path):
@@ -46,39 +51,37 @@ def test_a_notebook_cell_draws_and_saves_all_that_it_shows(browser, tmp_path):
     cell = reader.page.frame_locator("iframe")
     cell.locator(".lab-linked[aria-busy=false]").wait_for()
     assert cell.locator(".lab-panel").count() == 3
-    assert cell.locator(".lab-spectrum").count() == 2
+    assert cell.locator(".lab-chart .js-plotly-plot").count() == 2
 
     views.save(tmp_path / "views.html")
     reopened(reader, tmp_path / "views.html")
-    reader.page.wait_for_function(
-        "() => document.querySelector('[data-panel=panel-2] canvas').panel.picture.thumbnails"
-    )
+    reader.plot("panel-2").locator(".imagelayer image").first.wait_for()
     words = texts(saved(reader, "[data-panel=input]", "svg", tmp_path))
     assert {*names, "LPP's plane, projected", "Edge added by repair"} <= set(words)
     drawing = ElementTree.parse(saved(reader, "[data-panel=panel-2]", "svg", tmp_path))
     assert len([*drawing.iter(f"{SVG}image")]) > 10
-    assert max(float(text.get("y")) for text in drawing.iter(f"{SVG}text")) < float(
-        drawing.getroot().get("height")
-    )
+    reader.page.goto((tmp_path / "input.svg").as_uri())
+    assert reader.page.locator(".legend .traces").count() == 42
+    assert reader.page.locator(".legend .traces").evaluate_all(CUT_OFF) == 0
+    reopened(reader, tmp_path / "views.html").plot("panel-2").locator("image").first.wait_for()
     image = Image.open(saved(reader, "[data-panel=panel-2]", "png", tmp_path))
     pixels = np.array(image.convert("RGB"))
     assert pixels[0, 0].tolist() == [255] * 3
     assert all((pixels == ImageColor.getrgb(ink)).all(axis=2).any() for ink in theme.CLASSES)
     # Only the thumbnails are dark and pure grey.
     assert ((pixels.max(axis=2) < 128) & (np.ptp(pixels, axis=2) == 0)).sum() > 10_000
-    assert {"Eigenvalue", "unused"} <= set(texts(saved(reader, ".lab-spectrum", "svg", tmp_path)))
+    assert {"Eigenvalue", "unused"} <= set(texts(saved(reader, ".lab-chart", "svg", tmp_path)))
     assert reader.errors == []
-    assert [url for url in reader.requests if not url.startswith(("file:", "data:"))] == []
+    assert [url for url in reader.requests if not url.startswith(("file:", "data:", "blob:"))] == []
     reader.context.close()
 
 
 def test_the_lesson_saves_its_drawings_and_charts_for_print(visit, tmp_path):
     visitor = visit("/learn?chapter=lpp-projection", color_scheme="dark")
-    drawing = saved(visitor, ".lab-turning", "svg", tmp_path)
-    label = next(text for text in ElementTree.parse(drawing).iter(f"{SVG}text") if ":" in text.text)
-    assert label.text.startswith("LPP's")
-    assert ImageColor.getrgb(label.get("fill")) == (28, 35, 48)
-    image = Image.open(saved(visitor, ".lab-turning", "png", tmp_path)).convert("RGB")
+    drawing = saved(visitor, ".lab-curves", "svg", tmp_path)
+    assert any(text.startswith("LPP's scaled loss: ") for text in texts(drawing))
+    assert "fill: rgb(28, 35, 48)" in drawing.read_text(encoding="utf-8")
+    image = Image.open(saved(visitor, ".lab-cloud", "png", tmp_path)).convert("RGB")
     assert image.getpixel((0, 0)) == (255, 255, 255)
     assert len(image.getcolors(10**6)) > 200
 
@@ -100,6 +103,9 @@ def test_the_app_saves_a_live_panel_and_a_figure_for_a_paper(visit, browser, tmp
     assert reader.camera() == visitor.camera()
     assert reader.shown("input")["selection"] == selection
     assert "LPP's plane" in reader.text()
+    visitor.slider("Unroll").fill("100")
+    reopened(reader, saved(visitor.settle(), "[data-panel=panel-1]", "html", tmp_path))
+    assert reader.shown("panel-1")["progress"] == 0.5
     assert reader.errors == []
     reader.context.close()
 
@@ -110,7 +116,7 @@ def test_the_app_saves_a_live_panel_and_a_figure_for_a_paper(visit, browser, tmp
     visitor.page.keyboard.press("Enter")
     dialog.get_by_text(re.compile(r"127 × \d+ mm")).wait_for()
     assert "noise 0.1, seed 0" in visitor.settle().text()
-    assert f"a selection of {len(selection)} are grey" in dialog.inner_text()
+    assert f"a selection of {len(selection)} are faint" in dialog.inner_text()
     with visitor.page.expect_download() as download:
         dialog.get_by_role("button", name="PDF").click()
     assert re.search(rb"/MediaBox \[ 0 0 360 ", download.value.path().read_bytes())

@@ -9,7 +9,8 @@ from manifold_core.cli.main import main
 from manifold_core.data.builtin import builtin
 
 SMALL = "/sensitivity?n=500&range=4,30"
-PAINTED_EDGES = "({panel}) => panel.picture.spec.edges[0].pairs.length / 2"
+PAINTED_EDGES = "({data}) => data.find(({name}) => name?.startsWith('Edge between'))?.x.length"
+SECOND_SETTING = "k against a second setting"
 OVERPRINTED = """(texts) => {
     const boxes = texts.map((text) => text.getBoundingClientRect()).filter((box) => box.width);
     const meet = (a, b) => a.left + 1 < b.right && b.left + 1 < a.right
@@ -40,10 +41,9 @@ def drag_and_watch(visitor):
     for share, least in (0.3, 10), (0.6, 18), (0.9, 26):
         page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
         wait_for_k(visitor, f">= {least}")
-        assert visitor.ink("panel-1") > 500
         seen.append(
             (
-                *(visitor.plot(f"panel-{p}").evaluate("(c) => c.toDataURL()") for p in (1, 2)),
+                *(visitor.spots(f"panel-{p}").tobytes() for p in (1, 2)),
                 visitor.plot("input").evaluate(PAINTED_EDGES),
                 page.locator(".lab-cursors div").first.bounding_box()["x"],
                 page.locator(".lab-verdict[role=status]").inner_text(),
@@ -85,7 +85,13 @@ def test_frames_and_red_edges_follow_the_slider_and_a_lasso_reaches_explore(visi
 def test_a_cell_of_the_map_loads_its_setting_and_no_text_overprints(visit):
     visitor = visit(SMALL)
     page = visitor.page
-    assert page.locator(".lab-chart").first.bounding_box()["y"] < 620
+    (curve,) = [chart.bounding_box() for chart in page.locator(".lab-chart:visible").all()]
+    assert curve["y"] + curve["height"] <= 900
+    for title in "More measures against k", "Several values of k side by side", SECOND_SETTING:
+        visitor.click(title)
+    assert "LPP scores about 0.0" in visitor.text() and not page.locator(".st-key-map-1").count()
+    page.get_by_role("radiogroup", name="Quality").get_by_text("Neighbour recall").click()
+    visitor.settle()
     heat_map = page.locator(".st-key-map-0 .lab-plot")
     heat_map.scroll_into_view_if_needed()
     page.mouse.click(
@@ -113,6 +119,17 @@ def test_a_cell_of_the_map_loads_its_setting_and_no_text_overprints(visit):
         assert texts.evaluate_all(OVERPRINTED) == 0
 
 
+def test_the_views_are_styled_however_late_streamlits_own_scripts_come(browser, server):
+    visitor = driving.Visitor(browser, server.url)
+    visitor.page.route(re.compile(r"/static/js/(Html|purify)"), lambda route: None)
+    visitor.page.goto(f"{server.url}/sensitivity?n=200&range=8,9")
+    visitor.page.locator(".lab-panel").first.wait_for()
+    assert (
+        visitor.page.locator(".lab-panels").evaluate("(n) => getComputedStyle(n).display") == "grid"
+    )
+    visitor.context.close()
+
+
 def test_true_proportions_and_local_error(visit):
     visitor = visit("/sensitivity?range=11,13&proportions=1&colour=Local+error")
     spreads = np.linalg.svd(np.cov(visitor.coordinates("panel-1")), compute_uv=False) ** 0.5
@@ -125,7 +142,10 @@ def test_recommend_improves_the_picture_on_each_page(visit):
     truth = builtin("s-curve", 500).truth
     for path, panel in ("/", "embedding"), ("/compare", "panel-1"), ("/sensitivity", "panel-1"):
         visitor = visit(f"{path}?data=s-curve&n=500&k=5&reg=0.1&range=4,8")
-        assert re.search(r"about (1\.9|2\.0)-dimensional", visitor.text())
+        told = visitor.page.get_by_role("note", name="How many coordinates").get_attribute(
+            "aria-label"
+        )
+        assert re.search(r"about (1\.9|2\.0)-dimensional", told)
         assert worst_r2(np.transpose(visitor.coordinates(panel)), truth) < 0.7
         visitor.click("Recommend settings")
         assert worst_r2(np.transpose(visitor.coordinates(panel)), truth) > 0.9
@@ -155,9 +175,11 @@ def test_a_sweep_taken_away_works_offline(visit, browser, tmp_path):
 
     def state():
         wait_for_k(reader, "> 0")
-        spectra = [
-            plot.get_attribute("aria-label") for plot in page.locator(".lab-spectrum canvas").all()
-        ]
+        page.wait_for_function("!document.querySelector('.lab[aria-busy=true]')")
+        held = (
+            "(plots) => plots.map(({layout, data}) => [layout.title.text, data.map((t) => t.text)])"
+        )
+        spectra = map(str, page.locator(".lab-spectra .lab-plot").evaluate_all(held))
         return [*map(reader.coordinates, ("panel-1", "panel-2")), *spectra]
 
     def changed(one, other):
@@ -172,9 +194,7 @@ def test_a_sweep_taken_away_works_offline(visit, browser, tmp_path):
     page.get_by_label("Edge weights").select_option("binary")
     assert changed(stiff, state()) == [False, True, False, True]
     page.get_by_role("slider", name="Unroll").press("Home")
-    page.wait_for_function(
-        "() => document.querySelector('[data-panel=panel-1] canvas').panel.picture.progress === 0"
-    )
+    expect(page.locator("[data-panel=panel-1]")).to_contain_text("0% of the way")
     with page.expect_download() as download:
         page.locator("[data-panel=panel-2] summary").click()
         page.locator("[data-panel=panel-2]").get_by_text("HTML").click()

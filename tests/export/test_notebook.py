@@ -16,7 +16,7 @@ from manifold_core import LLE, LPP
 from manifold_core.data.builtin import builtin
 from manifold_core.errors import LabError
 from manifold_core.export.notebook import show
-from manifold_core.export.paper.plate import unpacked
+from manifold_core.ui.figures.theme import unpacked
 
 WINE = builtin("wine")
 ROOT = Path(__file__).parents[2]

@@ -69,6 +69,24 @@ def test_marks_stand_at_their_coordinates_in_their_colours():
     assert [dot.get("x") for dot in chosen] == [dot.get("x") for dot in dots[100:110]]
 
 
+def test_unselected_points_keep_a_faint_colour_of_the_scale():
+    plate = show(builtin("s-curve", 60), "pca").plate
+    full = [dot.get("style") for dot in marks(svg(plate, BARE), 60)]
+    faint = marks(svg(replace(plate, selected=np.arange(10)), BARE), 50)
+    assert [dot.get("style") for dot in faint] == [f"{one}; fill-opacity: 0.3" for one in full[10:]]
+
+
+def test_a_caption_says_what_the_picture_cannot():
+    assert "gaps between them have no scale" in show(builtin("clusters", 150), "lle").plate.caption(
+        BARE
+    )
+    assert "gaps" not in show(builtin("s-curve", 150), "lle").plate.caption(BARE)
+    wine = builtin("wine")
+    logged, plain = (prepare(wine, Preparation(log=log)) for log in (True, False))
+    assert "raw values" in captions.colour(logged, "alcohol")
+    assert "raw" not in captions.colour(plain, "alcohol") + captions.colour(logged, wine.label_name)
+
+
 def test_size_resolution_and_mark_size_are_as_chosen():
     plate = show(builtin("wine"), "pca").plate
     style = replace(BARE, width=101.6, height=76.2, dpi=150)

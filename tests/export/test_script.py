@@ -1,4 +1,6 @@
+import json
 import os
+import re
 import runpy
 from pathlib import Path
 from unittest.mock import patch
@@ -15,7 +17,7 @@ from manifold_core.export.script import Origin, script
 from manifold_core.export.view import view_figure
 from manifold_core.methods.registry import METHODS
 from manifold_core.pipeline import Settings, embed, prepare
-from manifold_core.ui.figures.theme import plain
+from manifold_core.ui.figures.theme import plain, unpacked
 
 EVIL = "'''\"\"\"); open('hacked', 'w') # {data} \\ é <script>alert(1)<img src=x>%{x}"
 
@@ -38,9 +40,11 @@ def test_the_script_repeats_a_generated_view(run, method):
     result = embed(prepare(builtin("s-curve", **recipe)), settings).flipped(np.array([-1, 1, -1]))
     made = run(script(result, Origin("s-curve", recipe), "Position across", [3, 1]))
     np.testing.assert_allclose(made["coordinates"], result.coordinates)
-    (points,) = made["figure"].data
-    np.testing.assert_allclose([points.x, points.y], result.coordinates.T[[2, 0]])
-    np.testing.assert_allclose(points.marker.color, result.prepared.dataset.truth[:, 1])
+    scene = json.loads(re.search('id="lab-data"[^>]*>(.*?)</script>', made["html"])[1])["scene"]
+    shown = [*map(unpacked, scene["panels"][0]["coordinates"])]
+    np.testing.assert_allclose(shown, result.coordinates.T[[2, 0]], atol=1e-5)
+    colours = unpacked(scene["points"]["colour"]["values"])
+    np.testing.assert_allclose(colours, result.prepared.dataset.truth[:, 1])
 
 
 def test_the_script_repeats_a_fit_on_a_sample(run):
@@ -63,7 +67,7 @@ def test_the_script_repeats_an_upload_whose_names_are_hostile(run):
 
     made = run(script(result, Origin(name, {"labels_file": labels}), data.label_name))
     np.testing.assert_allclose(made["coordinates"], result.coordinates)
-    assert [trace.name for trace in made["figure"].data] == [plain(EVIL), "b"]
+    assert [trace.name for trace in view_figure(made["result"]).data[:2]] == [plain(EVIL), "b"]
     assert {path.name for path in Path().iterdir()} == {name, labels, "view.py", made["page"].name}
     assert "<script>alert" not in made["page"].read_text(encoding="utf-8")
 
@@ -72,8 +76,28 @@ def test_the_script_repeats_an_upload_whose_names_are_hostile(run):
 def test_the_figure_draws_every_sample(d, colour):
     result = embed(prepare(builtin("wine")), Settings(n_components=d))
     traces = view_figure(result, colour).data
-    assert sorted(x for trace in traces for x in trace.x) == sorted(result.coordinates[:, 0])
-    assert traces[0].type == ("scatter3d" if d > 2 else "scattergl")
+    assert {trace.type for trace in traces} == {"scatter"}
+    drawn = {
+        name: x
+        for one in traces
+        if one.mode == "markers"
+        for name, x in zip(one.text, one.x, strict=True)
+    }
+    across = np.array([drawn[f"Row {row}"] for row in range(1, 179)])
+    # Whatever the camera, the picture is a linear one of the first three axes.
+    design = np.column_stack([result.coordinates[:, :3], np.ones(178)])
+    np.testing.assert_allclose(design @ np.linalg.lstsq(design, across)[0], across, atol=1e-5)
+    assert across.std() > 0.1
+
+
+def test_the_figure_frames_far_rows_as_the_app_does():
+    data = builtin("s-curve", 300)
+    data.X[:2, 0] = -999
+    figure = view_figure(embed(prepare(data), Settings("lpp")))
+    points, far = figure.data[0], figure.data[-1]
+    assert far.name == "Far point" and len(far.x) == 2
+    assert np.ptp(points.x[2:]) > 0.85 * np.ptp(figure.layout.xaxis.range)
+    assert "2 far points are out of view" in figure.layout.title.subtitle.text
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,3 @@
-import base64
-
 import numpy as np
 import pytest
 
@@ -9,13 +7,10 @@ from manifold_core.pipeline import Settings, embed, prepare
 from manifold_core.ui.figures import scene
 from manifold_core.ui.figures.colouring import Colouring
 from manifold_core.ui.figures.spectrum import spectrum_figure
+from manifold_core.ui.figures.theme import unpacked
 
 # More than the one in a hundred that the ranges would spare unasked.
 FAR = np.arange(10, 22)
-
-
-def unpacked(packed):
-    return np.frombuffer(base64.b64decode(packed["bdata"]), packed["dtype"])
 
 
 @pytest.mark.parametrize("features", [3, 8])
@@ -30,7 +25,7 @@ def test_a_far_group_is_marked_and_does_not_squeeze_the_others(features, method)
     for panel in shown, scene.embedding_panel("p", "P", result, drawn, [0, 1]):
         others = np.delete([unpacked(column) for column in panel["coordinates"]], FAR, axis=1)
         assert (np.ptp(others, axis=1) > 0.9 * np.diff(panel["ranges"])[:, 0]).all()
-        assert unpacked(panel["far"]).tolist() == FAR.tolist()
+        assert unpacked(panel["far"]["points"]).tolist() == FAR.tolist()
     columns = np.array([unpacked(column) for column in shown["coordinates"]])
     low, high = np.transpose(shown["beyond"]["ranges"])
     assert (low < columns.min(axis=1)).all() and (columns.max(axis=1) < high).all()
@@ -46,7 +41,8 @@ def test_a_far_group_does_not_take_over_the_colour_scale():
     X[FAR, 0] = -999
     prepared, others = prepare(X, Preparation()), np.delete(X[:, 0], FAR)
     points = scene.shared_points(prepared, np.arange(400), Colouring("x", X[:, 0]))
-    assert points["colour"]["limits"] == (others.min(), others.max())
+    scale = points["colour"]["key"][0]["marker"]
+    assert (scale["cmin"], scale["cmax"]) == (others.min(), others.max())
 
 
 @pytest.mark.parametrize("offset", [0, 1e9])

@@ -8,11 +8,11 @@ import pytest
 from manifold_core.analysis.sweep import sweep
 from manifold_core.cache import StageCache
 from manifold_core.data.builtin import builtin
-from manifold_core.export.paper.plate import unpacked
 from manifold_core.pipeline import Settings, embed, prepare
 from manifold_core.ui.figures.standalone import sweep_page
 from manifold_core.ui.figures.sweep_choices import choices_for, variants_of
-from manifold_core.ui.figures.sweep_curves import curves_figure
+from manifold_core.ui.figures.sweep_curves import leading_curve, other_curves
+from manifold_core.ui.figures.theme import unpacked
 
 PREPARED = prepare(builtin("s-curve", 200, noise=0.05, seed=4))
 METHODS = [Settings("lle", reg=3e-3), Settings("lpp")]
@@ -79,17 +79,16 @@ def test_settings_give_way_before_the_file_grows_too_large(rows, ks, methods, re
 
 def test_the_curves_offer_each_score_that_the_data_have_and_mark_good_values_of_k():
     swept = sweep(prepare(builtin("wine"), cache=StageCache()), METHODS, [5, 10, 20])
-    figure = curves_figure(swept)
+    figure = other_curves(swept)
     titles = [label["text"] for label in figure["layout"]["annotations"]]
-    assert "Agreement with the truth" not in titles
-    for title, score in (
-        ("Visible recall", "visible_recall"),
-        ("Class agreement", "class_agreement"),
+    assert not {"Match with the true shape", "Neighbours kept together"} & {*titles}
+    for lle, score in (
+        (leading_curve(swept)["data"][0], "visible_recall"),
+        (figure["data"][2 * titles.index("Class agreement")], "class_agreement"),
     ):
-        lle = figure["data"][2 * titles.index(title)]
         assert lle["y"] == [getattr(frame.scores, score) for frame in swept.tracks[0].frames]
 
     swept.tracks[1].__dict__["good"] = [10]
-    marks = curves_figure(swept)["data"][-1]
+    marks = leading_curve(swept)["data"][-1]
     visible_recall = swept.tracks[1].frames[1].scores.visible_recall
     assert (marks["name"], marks["x"][-1], marks["y"][-1]) == ("good k", 10, visible_recall)

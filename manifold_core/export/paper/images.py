@@ -9,8 +9,9 @@ from matplotlib.patches import Rectangle
 
 from manifold_core.arrays import Floats, Mask
 from manifold_core.export.paper.marks import point_marks
-from manifold_core.export.paper.plate import Plate, coordinates_of
+from manifold_core.export.paper.plate import Plate
 from manifold_core.export.paper.style import INK, MM_PER_INCH, Style
+from manifold_core.ui.figures.flat import coordinates_of
 from manifold_core.ui.figures.scene import Panel
 
 _SPACING = 1.5

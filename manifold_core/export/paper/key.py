@@ -1,22 +1,23 @@
 """The key of a figure for a paper: every class, and everything else that is drawn."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from manifold_core.arrays import Floats
-from manifold_core.export.paper.marks import FAR, class_marks, scale_of, trace_mark
-from manifold_core.export.paper.plate import Plate, unpacked
+from manifold_core.export.paper.marks import trace_look
+from manifold_core.export.paper.plate import Plate
 from manifold_core.export.paper.style import POINTS_PER_INCH, Style
 from manifold_core.export.paper.text import printable, width_of, wrapped
-from manifold_core.ui.figures import theme
-from manifold_core.ui.figures.scene import Panel
+from manifold_core.ui.figures.flat import overlays
+from manifold_core.ui.figures.scene import Trace
 
 SCALE_HEIGHT = 4.2
 """In units of the font size, like the room that a mark and its spacing take in the key."""
@@ -27,13 +28,11 @@ def add_legend(figure: Figure, plate: Plate, style: Style, width: float) -> Lege
     """In as many columns as fit in `width` points."""
     panels = list(plate.shown(style).values())
     colour, size = plate.colour_of(panels[-1]), style.font_size
-    inks, markers = class_marks(colour, np.arange(len(colour["classes"])))
-    entries = list(zip(colour["classes"], map(_mark, markers, inks), strict=True))
-    if any(np.isnan(unpacked(plate.colour_of(panel)["values"])).any() for panel in panels):
-        entries.append(("blank", _mark("o", theme.GREY)))
-    if style.graph and any("graph" in panel for panel in plate.panels):
-        entries.append(("Neighbour graph", Line2D([], [], color=theme.GREY, lw=0.5)))
-    entries += _extras(panels).items()
+    graphed = style.graph and any("graph" in panel for panel in plate.panels)
+    drawn = [trace for panel in panels for trace in overlays(panel)]
+    others = {trace["name"]: trace for trace in drawn if trace.get("showlegend")}
+    traces = [*colour["key"], *[plate.points["web"]] * graphed, *others.values()]
+    entries = [(trace["name"], _handle(trace)) for trace in traces if "name" in trace]
     if not entries:
         return None
     names = [wrapped(name, width / 2 - _MARK_ROOM * size, size) for name, _ in entries]
@@ -55,29 +54,19 @@ def add_scale(figure: Figure, colour: dict[str, Any], bottom: float, style: Styl
     bar = figure.add_axes(
         ((1 - length) / 2, (bottom + 1.8 * size) / height, length, 0.7 * size / height)
     )
-    figure.colorbar(scale_of(colour), cax=bar, orientation="horizontal").outline.set_visible(False)
+    marker = colour["key"][0]["marker"]
+    low, high = marker["cmin"], marker["cmax"]
+    limits = Normalize(low, high) if high > low else Normalize(low - 1, high + 1)
+    scale = ScalarMappable(limits, LinearSegmentedColormap.from_list("", marker["colorscale"]))
+    figure.colorbar(scale, cax=bar, orientation="horizontal").outline.set_visible(False)
     bar.set_title(printable(colour["title"]), size=size, pad=2, loc="center")
     bar.locator_params(nbins=5)
 
 
-def _mark(marker: str, ink: Any) -> Artist:
-    return Line2D([], [], marker=marker, color=ink, ls="", ms=4.5, mew=0)
-
-
-def _extras(panels: Iterable[Panel]) -> dict[str, Artist]:
-    found: dict[str, Artist] = {}
-    for panel in panels:
-        for edges in panel.get("edges", ()):
-            if len(unpacked(edges["pairs"])):
-                found[edges["name"]] = Line2D([], [], color=edges["colour"], lw=1.6)
-        named = [trace for trace in panel.get("traces", ()) if trace.get("showlegend")]
-        for trace in named + [FAR] * bool(panel.get("far")):
-            found[trace["name"]] = (
-                Line2D([], [], ms=6, **trace_mark(trace))
-                if "marker" in trace
-                else Patch(fc=trace["color"], alpha=0.4)
-            )
-    return found
+def _handle(trace: Trace) -> Artist:
+    if "fill" in trace:
+        return Patch(fc=trace["fillcolor"], ec=trace["line"]["color"], lw=0.5)
+    return Line2D([], [], **trace_look(trace))
 
 
 def _most_columns(lengths: Floats, width: float) -> int:

@@ -1,18 +1,17 @@
 """What a figure for a paper shows, and its caption."""
 
-import base64
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from manifold_core.arrays import Floats, Integers, Mask
+from manifold_core.arrays import Integers, Mask
 from manifold_core.export.paper.style import Style
 from manifold_core.pipeline import Prepared, Result
 from manifold_core.ui.figures import captions, scene
+from manifold_core.ui.figures.theme import unpacked
 
 _SPECTRA = (
     "In a spectrum, filled dots are the eigenvalues used, open dots the next ones, and a cross "
@@ -29,12 +28,15 @@ class Plate:
     results: Mapping[str, Result]
     """By the key of their panel."""
     selected: Integers | None = None
-    """Rows of the data. The others are drawn in grey."""
+    """Rows of the data. The others are drawn faint."""
     about_data: str = field(init=False)
+    about_colour: str = field(init=False)
 
     def __post_init__(self) -> None:
         # Said at once, since a data set travels to a worker process without its table.
         object.__setattr__(self, "about_data", captions.data(self.prepared))
+        title = self.colour_of(self.panels[-1])["title"]
+        object.__setattr__(self, "about_colour", captions.colour(self.prepared, title))
 
     @property
     def rows(self) -> Integers:
@@ -62,13 +64,13 @@ class Plate:
         for letter, panel in self.shown(style).items():
             sentences += [f"({letter})" * bool(letter), self._about(panel), panel.get("footnote")]
             sentences.append((panel.get("beyond") or {}).get("text"))
-        sentences.append(f"Colour: {self.colour_of(self.panels[-1])['title']}.")
+        sentences.append(self.about_colour)
         if style.spectra and any(one.eigenvalues is not None for one in self.results.values()):
             sentences.append(_SPECTRA)
         if self.points["count"] < self.points["total"]:
             sentences.append(f"A seeded sample of {self.points['count']:,} points is drawn.")
         if self.selected is not None:
-            sentences.append(f"Points outside a selection of {len(self.selected):,} are grey.")
+            sentences.append(f"Points outside a selection of {len(self.selected):,} are faint.")
         return " ".join(filter(None, [*sentences, captions.software()]))
 
     def _about(self, panel: scene.Panel) -> str:
@@ -76,17 +78,3 @@ class Plate:
             return captions.fit(self.results[panel["key"]])
         detail = panel.get("message") or panel.get("subtitle", "")
         return f"{panel['title']}: {detail.replace(' · ', ', ').rstrip('.')}."
-
-
-def coordinates_of(panel: scene.Panel) -> Floats:
-    """Far points that are out of view stand at its edge."""
-    places = np.column_stack([unpacked(column) for column in panel["coordinates"]]).astype(float)
-    if "beyond" in panel:
-        far, (low, high) = unpacked(panel["far"]), np.transpose(panel["ranges"])
-        places[far] = np.clip(places[far], low + (high - low) / 60, high - (high - low) / 60)
-    return places
-
-
-def unpacked(packed: Mapping[str, str]) -> NDArray[Any]:
-    """The inverse of `theme.packed`."""
-    return np.frombuffer(base64.b64decode(packed["bdata"]), f"<{packed['dtype']}")

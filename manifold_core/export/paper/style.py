@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from manifold_core.errors import SettingError
+from manifold_core.ui.figures.flat import AZIMUTH, ELEVATION
 
 FORMATS = ("pdf", "svg", "png")
 LIMITS = {
@@ -18,7 +19,7 @@ LIMITS = {
 }
 MAX_PIXELS = 100_000_000
 MM_PER_INCH, POINTS_PER_INCH = 25.4, 72
-INK, MUTED, RULE, UNSELECTED = "#1c2330", "#5b6270", "#c5cad2", "#c9ccd2"
+INK, MUTED, RULE = "#1c2330", "#5b6270", "#c5cad2"
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,9 @@ class Style:
     input: bool = True
     spectra: bool = True
     caption: bool = True
-    azimuth: float = -70
+    azimuth: float = AZIMUTH
     """In degrees, like `elevation`: from where three-dimensional panels are seen."""
-    elevation: float = 15
+    elevation: float = ELEVATION
 
     def __post_init__(self) -> None:
         for name, (low, high) in LIMITS.items():

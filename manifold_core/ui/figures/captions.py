@@ -6,7 +6,24 @@ from importlib.metadata import version
 from manifold_core.analysis.elsewhere import ELSEWHERE
 from manifold_core.notes import as_note
 from manifold_core.pipeline import Prepared, Result, Settings
+from manifold_core.scores.assess import Scores
 from manifold_core.wording import counted
+
+LEADING_SCORES = {
+    "agreement": "Match with the true shape",
+    "visible_recall": "Neighbours kept together",
+}
+"""In plain words. The first that the data have is the one that a page leads with."""
+
+
+def leading_score(scores: Scores) -> str:
+    return next(name for name in LEADING_SCORES if getattr(scores, name) is not None)
+
+
+def score(scores: Scores) -> str:
+    """Such as "match with the true shape: 98%"."""
+    name = leading_score(scores)
+    return f"{LEADING_SCORES[name].lower()}: {max(getattr(scores, name), 0):.0%}"
 
 
 def data(prepared: Prepared) -> str:
@@ -56,7 +73,18 @@ def fit(result: Result) -> str:
         parts.append(f"fitted on a seeded sample of {fitted.n:,} rows")
     if added := len(getattr(result.estimator, "added_edges_", ())):
         parts.append(f"{counted(added, 'edge')} added by repair")
-    return f"{'; '.join(parts)}; trustworthiness {result.scores.trustworthiness:.3f}."
+    said = f"{'; '.join(parts)}; trustworthiness {result.scores.trustworthiness:.3f}."
+    if result.pieces is not None and (count := int(result.pieces.max()) + 1) > 1:
+        said += f" Its {count:,} pieces are laid side by side; the gaps between them have no scale."
+    return said
+
+
+def colour(prepared: Prepared, title: str) -> str:
+    dataset = prepared.dataset
+    genes = dataset.all_features.names if dataset.all_features else ()
+    if prepared.preparer.preparation.log and (title in dataset.feature_names or title in genes):
+        return f"Colour: {title}, in raw values, whereas the fit is of log(1+x)."
+    return f"Colour: {title}."
 
 
 def software() -> str:

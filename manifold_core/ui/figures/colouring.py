@@ -1,6 +1,8 @@
 """What the points can be coloured by."""
 
 from dataclasses import dataclass
+from functools import cache
+from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,11 @@ from manifold_core.wording import listed, quoted
 MAX_CLASSES = 200
 _MAX_WHOLE_NUMBER_CLASSES = 10
 _FEW_FEATURES = 50
+_STEPS = 64
+# Grey as well as faint, since faint points in a crowd add up to their full colour. On a scale they
+# keep it and shrink instead, so that one sees whether a feature is low outside the selection.
+_UNSELECTED_CLASSES = {"color": "#9aa0aa", "opacity": 0.25, "scale": 1}
+_UNSELECTED_SCALE = {"opacity": 0.3, "scale": 0.6}
 ROW_ORDER, LOCAL_ERROR = "Row order", "Local error"
 
 
@@ -35,15 +42,70 @@ class Colouring:
         known = self.values[np.isfinite(self.values)]
         return self.limits or ((float(known.min()), float(known.max())) if len(known) else (0, 1))
 
+    def marks(self, rows: Integers) -> Integers:
+        """For each of `rows`, its place in `inks` and `symbols`."""
+        values, blank = self.values[rows], len(self.inks) - 1
+        if not self.classes:
+            low, high = self.extent
+            shares = (values - low) / (high - low) if high > low else 0 * values + 0.5
+            values = np.round(np.clip(shares, 0, 1) * (_STEPS - 1))
+        return np.where(np.isnan(values), blank, values).astype(np.intp)
+
+    @property
+    def inks(self) -> list[str]:
+        """A colour for each class, or each step of the scale, and a last one for blanks."""
+        if self.classes:
+            return [*islice(cycle(theme.CLASSES), len(self.classes)), theme.GREY]
+        return [*_steps_of(self.scale), theme.GREY]
+
+    @property
+    def symbols(self) -> list[str]:
+        """When the colours of classes run out they repeat, with the next symbol."""
+        laps = np.arange(len(self.classes)) // len(theme.CLASSES) % len(theme.SYMBOLS)
+        own = [theme.SYMBOLS[lap] for lap in laps]
+        return own + ["circle"] * (len(self.inks) - len(own))
+
+    def of_points(self, drawn: Integers) -> dict[str, Any]:
+        """The part of `describe` that has an entry for each point."""
+        return {
+            "values": theme.packed(self.values[drawn], "f4" if self.classes else "f8"),
+            "marks": theme.packed(self.marks(drawn), "u1"),
+        }
+
     def describe(self, drawn: Integers) -> dict[str, Any]:
+        """For the linked views. The `key` is a list of traces without points."""
         return {
             "title": self.title,
-            "values": theme.packed(self.values[drawn], "f4" if self.classes else "f8"),
             "classes": self.classes,
-            "palette": theme.CLASSES if self.classes else self.scale,
-            "symbols": theme.SYMBOLS,
-            "limits": self.extent,
+            "inks": self.inks,
+            "symbols": self.symbols,
+            "unselected": _UNSELECTED_CLASSES if self.classes else _UNSELECTED_SCALE,
+            "key": self._key(has_blanks=bool(np.isnan(self.values[drawn]).any())),
+            **self.of_points(drawn),
         }
+
+    def _key(self, *, has_blanks: bool) -> list[dict[str, Any]]:
+        names = [*self.classes, "blank"] if has_blanks else self.classes
+        inks = self.inks if self.classes else [theme.GREY]
+        key: list[dict[str, Any]] = [
+            {"name": name, "mode": "markers", "marker": {"color": ink, "symbol": symbol, "size": 9}}
+            for name, ink, symbol in zip(names, inks, self.symbols, strict=False)
+        ]
+        if self.classes:
+            return key
+        low, high = self.extent
+        scale: dict[str, Any] = {"color": [low], "cmin": low, "cmax": high, "showscale": True}
+        scale["colorscale"] = theme.colour_scale(self.scale)
+        scale["colorbar"] = {"thickness": 12, "outlinewidth": 0}
+        return [{"mode": "markers", "marker": scale, "showlegend": False}, *key]
+
+
+@cache
+def _steps_of(scale: tuple[str, ...]) -> list[str]:
+    stops = np.array([[*bytes.fromhex(stop[1:])] for stop in scale])
+    places = np.linspace(0, len(stops) - 1, _STEPS)
+    channels = [np.interp(places, range(len(stops)), channel) for channel in stops.T]
+    return [f"#{row.tobytes().hex()}" for row in np.column_stack(channels).round().astype(np.uint8)]
 
 
 def colour_choices(dataset: Dataset) -> list[str]:

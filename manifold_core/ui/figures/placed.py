@@ -25,11 +25,10 @@ def add_placed(
     far = np.zeros(len(coordinates), dtype=bool) if far is None else far
     rows = seeded_sample(len(coordinates), _MAX_DRAWN)
     points = scene.spread(coordinates)[rows]
-    solid = points.shape[1] == 3
     marker = {"color": theme.RED, "line": {"color": "#ffffff", "width": 1}}
     size = 13 if len(rows) <= 50 else 9
     for name, flagged, symbol, remark in (
-        (TRACE_NAME, False, "diamond" if solid else "star", ""),
+        (TRACE_NAME, False, "star", ""),
         (FAR_TRACE_NAME, True, "x", ": too far from the fitted data to be placed"),
     ):
         if (own := far[rows] == flagged).any():
@@ -42,7 +41,7 @@ def add_placed(
     near = points[((points >= low - reach) & (points <= high + reach)).all(axis=1)]
     corners = np.vstack([low, high, near - margin, near + margin])
     panel["ranges"] = np.column_stack([corners.min(axis=0), corners.max(axis=0)]).tolist()
-    said = f"Red {'diamonds' if solid else 'stars'}: {counted(len(coordinates), 'further row')}"
+    said = f"Red stars: {counted(len(coordinates), 'further row')}"
     said += f", {len(rows):,} of them drawn" * (len(rows) < len(coordinates))
     said += f", {len(rows) - len(near):,} out of view" * (len(near) < len(rows))
     if far.any():
@@ -54,20 +53,13 @@ def add_placed(
 def add_found(panel: scene.Panel, point: Floats, name: str) -> None:
     """Ring one sample and write its name. It need not be among the drawn points."""
     ring = {"color": theme.RED, "symbol": "circle-open", "size": 20, "line": {"width": 2.5}}
-    _add_marks(panel, point[None], ring, name=name, text=[name], mode="markers+text")
+    label = {"text": [name], "mode": "markers+text", "textposition": "top center"}
+    _add_marks(panel, point[None], ring, name=name, **label)
 
 
 def _add_marks(panel: scene.Panel, points: Floats, marker: dict[str, Any], **more: Any) -> None:
-    solid = points.shape[1] == 3
-    trace = {
-        "type": "scatter3d" if solid else "scatter",
-        "mode": "markers",
-        **dict(zip("xyz", points.T.tolist(), strict=False)),
-        # In Plotly's schema, a mark in three dimensions is twice its stated size.
-        "marker": marker | {"size": marker["size"] / (1 + solid)},
-        "showlegend": True,
-        **more,
-    }
+    places = dict(zip("xyz", points.T.tolist(), strict=False))
+    trace = {"mode": "markers", **places, "marker": marker, "showlegend": True, **more}
     panel["traces"] = [*panel.get("traces", ()), trace]
 
 

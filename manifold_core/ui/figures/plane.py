@@ -20,15 +20,16 @@ def plane_traces(
 
     def trace(points: Floats, **style: Any) -> dict[str, Any]:
         x, y, z = points.T.tolist()
-        return {"type": "scatter3d", "x": x, "y": y, "z": z, "hoverinfo": "skip", **style}
+        return {"x": x, "y": y, "z": z, **style}
 
-    line = {"color": theme.ORANGE, "width": 4}
+    line = {"color": theme.ORANGE, "width": 2}
     traces = [
         trace(
             np.array([centre, reach(direction)]),
             mode="lines+text",
             line=line,
             text=["", f"{name} {axis + 1}"],
+            textposition="top center",
             name=f"{name} axis {axis + 1}",
         )
         for axis, direction in enumerate(directions)
@@ -40,9 +41,7 @@ def plane_traces(
         sides = half[edges, None] * np.linalg.inv(basis[edges]).T @ basis.T
         corners = reach(np.array([[1, 1], [1, -1], [-1, -1], [-1, 1], [1, 1]]) @ sides)
         label = f"{name}'s plane" + (", projected" if projected else "")
-        surface = {"type": "mesh3d", "i": [0, 0], "j": [1, 2], "k": [2, 3], "opacity": 0.2}
-        traces.append(trace(corners, mode="lines", line={**line, "width": 2}, name="outline"))
-        traces.append(
-            trace(corners[:4], **surface, color=theme.ORANGE, name=label, showlegend=True)
-        )
+        # A fifth of the way from clear to opaque.
+        fill = {"fill": "toself", "fillcolor": f"{theme.ORANGE}33", "line": line | {"width": 1}}
+        traces.append(trace(corners, mode="lines", name=label, showlegend=True, **fill))
     return traces

@@ -1,11 +1,15 @@
 """Describes the linked views: the points that they share, and one panel for each picture.
 
-The browser paints these descriptions (assets/picture.js), because hover marks, selections and
-frames must not wait for the server. All text in them is plain.
+The browser makes Plotly figures of these descriptions (assets/figure.js), and moves their points
+without waiting for the server. `view_figure` and the figure for a paper read them too (flat.py).
+
+All text in them is plain. Whatever is drawn beside the points is a scatter trace in Plotly's
+schema, whose places are `x`, `y` and perhaps `z`, or else some `points`, or `pairs` of them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -15,7 +19,7 @@ from manifold_core.graph.edges import Graph
 from manifold_core.parameters import MAX_K
 from manifold_core.pipeline import Prepared, Result
 from manifold_core.ui.figures import theme
-from manifold_core.ui.figures.colouring import Colouring
+from manifold_core.ui.figures.colouring import LOCAL_ERROR, Colouring, error_colouring
 from manifold_core.ui.figures.framing import bulk as bulk
 from manifold_core.ui.figures.framing import padded
 from manifold_core.ui.figures.input_view import drawn_rows as drawn_rows
@@ -25,9 +29,21 @@ from manifold_core.ui.figures.thumbnails import atlas
 from manifold_core.wording import counted
 
 Panel = dict[str, Any]
+Trace = dict[str, Any]
 
 _MAX_LISTED_NEIGHBOURS = 600_000
 _MAX_EQUAL_RATIO = 1.5
+_MAX_OUTLINED_PIECES = 30
+_FEW_EDGES = 60
+_LONGEST_BOX_NAME = 24
+_FAR = {
+    **{"name": "Far point", "mode": "markers", "showlegend": True},
+    "marker": {"color": theme.RED, "symbol": "x", "size": 9},
+}
+_WEB = {
+    **{"name": "Neighbour graph", "mode": "lines", "showlegend": True},
+    "line": {"color": theme.GREY, "width": 0.5},
+}
 
 
 def shared_points(prepared: Prepared, drawn: Integers, colour: Colouring) -> dict[str, Any]:
@@ -51,6 +67,8 @@ def shared_points(prepared: Prepared, drawn: Integers, colour: Colouring) -> dic
         "names": None if numbered else names,
         "colour": colour.describe(drawn),
         "images": images,
+        "markSize": float(np.clip(42 / len(drawn) ** 0.28, 3, 9)),
+        "web": _WEB,
     }
 
 
@@ -68,8 +86,8 @@ def panel(
     Points that are `left_out`, or far from all others, are marked and do not count for the ranges.
 
     Optional entries, added by callers: `subtitle`, `footnote`, `graph` (see `neighbour_lists`),
-    `edges` (see `edge_set`), `traces` (markers, lines or text in Plotly's schema, named in the key
-    if they have `showlegend`), `colour` (its own), and `view` (the zoom is kept for as long as
+    `edges` (see `edge_set`), `traces` (markers, lines or text, named in the key if they have
+    `showlegend`), `colour` (its own), and `view` (the zoom is kept for as long as
     this stays the same).
     """
     if len(names) == 1:
@@ -93,7 +111,9 @@ def panel(
         "footnote": None,
     }
     if (far := left_out | outside).any():
-        shown["far"] = theme.packed(np.flatnonzero(far), "u2")
+        shown["far"] = _FAR | {"points": theme.packed(np.flatnonzero(far), "u2")}
+    if len(names) == 3:
+        shown["box"] = _box(names)
     if outside.any():
         count = counted(int(outside.sum()), "far point is", "far points are")
         shown["beyond"] = {
@@ -101,6 +121,23 @@ def panel(
             "ranges": padded(coordinates.min(axis=0), coordinates.max(axis=0)).tolist(),
         }
     return shown
+
+
+def _box(names: Sequence[str]) -> list[Trace]:
+    """The edges of a three-dimensional panel's box, and its axes' names, in shares of its sides."""
+    path: list[Sequence[float | None]] = []
+    for axis, (one, other) in product(range(3), product((0, 1), repeat=2)):
+        path += [*(np.insert([one, other], axis, end).tolist() for end in (0, 1)), [None] * 3]
+    beside_edges = [(0.5, -0.14, -0.06), (1.14, 0.5, -0.06), (-0.04, -0.04, 1.08)]
+    short = [n if len(n) <= _LONGEST_BOX_NAME else f"{n[: _LONGEST_BOX_NAME - 1]}…" for n in names]
+
+    def trace(places: Sequence[Sequence[float | None]], **style: Any) -> Trace:
+        return dict(zip("xyz", zip(*places, strict=True), strict=True)) | style
+
+    return [
+        trace(path, mode="lines", line={"color": theme.GREY, "width": 1}, opacity=0.35),
+        trace(beside_edges, mode="text", text=short),
+    ]
 
 
 def spread(coordinates: Floats) -> Floats:
@@ -144,40 +181,87 @@ def input_panel(prepared: Prepared, drawn: Integers, results: Sequence[Result] =
 
 
 def embedding_panel(
-    key: str, title: str, result: Result, drawn: Integers, axes: Sequence[int]
+    key: str,
+    title: str,
+    result: Result,
+    drawn: Integers,
+    axes: Sequence[int],
+    *,
+    with_graph: bool = True,
 ) -> Panel:
-    """`axes` are the columns to show, counted from 0."""
-    name, proportions = result.settings.method_info.name, result.settings.true_proportions
+    """`axes` are the columns to show, counted from 0. A drag has no use for the graph."""
+    proportions = result.settings.true_proportions
     in_pieces = result.pieces is not None and result.pieces.max() > 0
     # Others' estimators fit far rows like any other, but those must not squeeze the view either.
     far = input_view(result.prepared).far & (result.prepared.metric == "euclidean")
     left_out = far | result.left_out
+    points = spread(result.coordinates[:, axes])[drawn]
     shown = panel(
         key,
         title,
-        spread(result.coordinates[:, axes])[drawn],
+        points,
         [result.settings.axis_name(axis) for axis in axes],
         equal=True if proportions or in_pieces else None,
         left_out=left_out[drawn],
     )
-    shown["view"] = f"{name} {list(axes)} {proportions}"
-    shown["subtitle"] = f"visible recall {result.visible_recall:.2f}"
-    if result.seconds:
-        shown["subtitle"] += f" · {duration(result.seconds)}"
+    # A zoom into one of these pictures means nothing in another.
+    prepared = result.prepared
+    shown["view"] = f"{result.title} {list(axes)} {proportions} {prepared.key} {prepared.metric}"
+    shown["subtitle"] = f"in {counted(result.coordinates.shape[1], 'dimension')}"
     shown["edges"] = _added_edges(result, drawn)
     shown["pictures"] = True
-    if result.graph is not None:
+    if with_graph and result.graph is not None:
         shown["graph"] = neighbour_lists(result.graph, result.node_of, drawn)
-    if (fitted := result.prepared.point_set()).whole is not None:
+    if (fitted := prepared.point_set()).whole is not None:
         shown["subtitle"] += f" · fitted on a sample of {fitted.n:,}"
     if result.pieces is not None and in_pieces:
-        shown["pieces"] = theme.packed(result.pieces[drawn], "i4")
         shown["title"] = f"{title}, in {result.pieces.max() + 1:,} separate pieces"
+        if "box" not in shown and result.pieces.max() < _MAX_OUTLINED_PIECES:
+            shown["traces"] = [_outlines(points, result.pieces[drawn], shown["ranges"])]
     return shown
 
 
-def duration(seconds: float) -> str:
-    return f"{max(1, round(seconds * 1000))} ms" if seconds < 1 else f"{seconds:.1f} s"
+def fitted_panels(
+    prepared: Prepared,
+    results: Mapping[str, tuple[str, Result]],
+    axes: Sequence[int],
+    colour_by: str | None,
+    *,
+    with_graph: bool = True,
+) -> list[Panel]:
+    """The input's panel, then one for each of `results`, which gives a title and a result by key.
+
+    `axes` are as in `own_axes`. The name `colour_by` matters only if it is the local error.
+    """
+    drawn = drawn_rows(prepared)
+    panels = [input_panel(prepared, drawn, [result for _, result in results.values()])]
+    for key, (title, result) in results.items():
+        own = own_axes(result, axes)
+        panels.append(embedding_panel(key, title, result, drawn, own, with_graph=with_graph))
+        if colour_by == LOCAL_ERROR:
+            panels[-1]["colour"] = error_colouring(result.local_error).describe(drawn)
+            panels[0].setdefault("colour", panels[-1]["colour"])
+    return panels
+
+
+def own_axes(result: Result, axes: Sequence[int]) -> list[int]:
+    """The chosen axes, counted from 0, or the first ones of a result that lacks some of them."""
+    d = result.coordinates.shape[1]
+    return list(axes) if max(axes) < d else list(range(min(d, len(axes))))
+
+
+def _outlines(points: Floats, pieces: Integers, ranges: Sequence[Sequence[float]]) -> Trace:
+    """A dotted box around each piece."""
+    margin = np.diff(ranges)[:, 0] / 70
+    x: list[float | None] = []
+    y: list[float | None] = []
+    for piece in np.unique(pieces[pieces >= 0]):
+        own = points[pieces == piece]
+        (left, bottom), (right, top) = own.min(axis=0) - margin, own.max(axis=0) + margin
+        x += [left, right, right, left, left, None]
+        y += [bottom, bottom, top, top, bottom, None]
+    line = {"color": theme.GREY, "width": 1, "dash": "dot"}
+    return {"name": "Pieces", "mode": "lines", "x": x, "y": y, "line": line}
 
 
 def drawn_index(node_of: Integers, drawn: Integers) -> Integers:
@@ -208,12 +292,24 @@ def neighbour_lists(
     }
 
 
-def edge_set(name: str, pairs: Integers, colour: str) -> dict[str, Any]:
-    """Edges that are always drawn, as pairs of drawn points."""
-    return {"name": name, "pairs": theme.packed(pairs, "u2"), "colour": colour}
+def edge_set(name: str, pairs: Integers, colour: str) -> Trace:
+    """Edges that are always drawn, as pairs of drawn points.
+
+    A few must stand out among the points, and hundreds must not bury them. An embedding pulls an
+    edge's ends together, so the ends of a few are also ringed.
+    """
+    edges = {"name": name, "pairs": theme.packed(pairs, "u2"), "showlegend": True}
+    if len(pairs) > _FEW_EDGES:
+        return edges | {"mode": "lines", "line": {"color": colour, "width": 1}}
+    ring = {"color": colour, "symbol": "circle-open", "size": 10, "line": {"width": 2}}
+    return edges | {
+        "mode": "lines+markers",
+        "line": {"color": colour, "width": 2.5},
+        "marker": ring,
+    }
 
 
-def _added_edges(result: Result, drawn: Integers) -> list[dict[str, Any]]:
+def _added_edges(result: Result, drawn: Integers) -> list[Trace]:
     added = getattr(result.estimator, "added_edges_", ())
     if not len(added):
         return []

@@ -10,9 +10,9 @@ from manifold_core.analysis.diagnosis import diagnose
 from manifold_core.analysis.sweep import Frame, Sweep, Track
 from manifold_core.arrays import Floats
 from manifold_core.pipeline import Prepared
-from manifold_core.ui.figures import scene, theme
+from manifold_core.ui.figures import captions, scene, theme
 from manifold_core.ui.figures.colouring import LOCAL_ERROR, colouring, error_colouring
-from manifold_core.ui.figures.sweep_curves import FAULT_COLOURS, curves_figure
+from manifold_core.ui.figures.sweep_curves import FAULT_COLOURS, leading_curve, other_curves
 
 _MAX_DRAWN_JUMPS = 1500
 _FIXED_POINT = 8000
@@ -42,7 +42,11 @@ def scrubber(prepared: Prepared, sweep: Sweep, colour_by: str | None = None) -> 
 def assessment(sweep: Sweep) -> dict[str, Any]:
     """A diagnosis for each k, and the curves."""
     diagnoses = [asdict(diagnose(sweep, place)) for place in range(len(sweep.ks))]
-    return {"diagnoses": diagnoses, "curves": curves_figure(sweep)}
+    return {
+        "diagnoses": diagnoses,
+        "curve": leading_curve(sweep),
+        "otherCurves": other_curves(sweep),
+    }
 
 
 def pictures(track: Track) -> list[Floats | None]:
@@ -75,10 +79,11 @@ def track_frames(place: int, track: Track, ks: Sequence[int], with_errors: bool)
         frames.append(
             {
                 "title": f"{name}, k={k}" + f", in {frame.pieces:,} pieces" * (frame.pieces > 1),
-                "subtitle": f"visible recall {frame.scores.visible_recall:.2f} · "
-                f"trustworthiness {frame.scores.trustworthiness:.3f}",
+                "subtitle": captions.score(frame.scores),
                 "coordinates": [theme.packed(column, "i2") for column in steps.T],
-                "errors": theme.packed(frame.local_error) if with_errors else None,
+                "errors": error_colouring(frame.local_error).of_points(np.arange(len(picture)))
+                if with_errors
+                else None,
             }
         )
     panel = {
@@ -94,10 +99,19 @@ def track_frames(place: int, track: Track, ks: Sequence[int], with_errors: bool)
     return {"panel": panel, "frames": frames}
 
 
-def _jumps(sweep: Sweep, n: int) -> dict[str, Any]:
-    """The first jumps to appear, among the drawn points."""
+def _jumps(sweep: Sweep, n: int) -> dict[str, Any] | None:
+    """The first jumps to appear among the drawn points, and how many of them each frame has."""
     pairs = scene.drawn_index(np.arange(n), sweep.rows)[sweep.jumps.pairs]
     drawn = np.flatnonzero((pairs >= 0).all(axis=1))[:_MAX_DRAWN_JUMPS]
     name = "Edge between folds" + ("" if sweep.jumps.exact else " (estimated)")
     counts = np.searchsorted(sweep.jumps.from_k[drawn], sweep.ks, side="right")
-    return {**scene.edge_set(name, pairs[drawn], theme.RED), "counts": counts.tolist()}
+    if not counts[-1]:
+        return None
+    frames = [scene.edge_set(name, pairs[drawn[:count]], theme.RED) for count in counts]
+    return {
+        "pairs": frames[-1]["pairs"],
+        "frames": [
+            edges | {"pairs": None, "count": count}
+            for edges, count in zip(frames, counts.tolist(), strict=True)
+        ],
+    }

@@ -7,18 +7,18 @@ import re
 from string import Template
 from typing import Any
 
-from manifold_core.ui.figures.files import ASSETS, plotly_script
+from manifold_core.ui.figures.files import ASSETS, zipped_plotly
 
 _IMPORT = re.compile(r'from "\./([\w.]+)"')
 
 
-def single_page(title: str, data: dict[str, Any], *, with_plotly: bool = False) -> str:
-    """`data` is for assets/standalone.js: `notes`, and a sweep or a `scene` and its `spectra`."""
-    shown = {"title": title, "showGraph": False, "showPictures": True, **data}
+def single_page(title: str, data: dict[str, Any]) -> str:
+    """`data` is for assets/standalone.js: `notes`, and a sweep or a `scene` and some `charts`."""
+    shown = {"title": title, **data}
     return Template(_read("standalone.html")).substitute(
         title=html.escape(title),
         styles=_read("views.css"),
-        plotly=plotly_script().read_text(encoding="utf-8") if with_plotly else "",
+        plotly=base64.b64encode(zipped_plotly()).decode(),
         # With no "<" in it, no label can end the script element.
         data=json.dumps(shown, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c"),
         modules=json.dumps({"imports": _modules("standalone.js")}),

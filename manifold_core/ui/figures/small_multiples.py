@@ -66,14 +66,9 @@ def small_multiples(
 
 
 def _inks(colour: Colouring, rows: Integers) -> Pixels:
-    """Red, green, blue and alpha for each row. A blank is grey."""
-    values = colour.values[rows]
-    stops = theme.CLASSES if colour.classes else colour.scale
-    *known, grey = np.array([[*bytes.fromhex(stop[1:]), 255] for stop in (*stops, theme.GREY)])
-    places = np.arange(len(stops)) if colour.classes else np.linspace(*colour.extent, len(stops))
-    at = values % len(stops) if colour.classes else values
-    inks = np.column_stack([np.interp(at, places, channel) for channel in np.transpose(known)])
-    return np.where(np.isfinite(values)[:, None], inks, grey).astype(np.uint8)
+    """Red, green, blue and alpha for each row."""
+    inks = np.array([[*bytes.fromhex(ink[1:]), 255] for ink in colour.inks], dtype=np.uint8)
+    return inks[colour.marks(rows)]
 
 
 def _painted(points: Floats, inks: Pixels) -> Pixels:

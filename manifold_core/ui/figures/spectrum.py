@@ -1,4 +1,4 @@
-"""The eigenvalue spectrum, as a Plotly figure that assets/spectrum.js can also paint."""
+"""The eigenvalue spectrum, as a Plotly figure."""
 
 import math
 from dataclasses import replace
@@ -52,6 +52,7 @@ def spectrum_of(settings: Settings, eigenvalues: Floats, title: str | None = Non
             "y": [heights[place] for place in places],
             "text": [f"λ{place + 1} = {values[place]:.3g}" for place in places],
             "hoverinfo": "text",
+            "showlegend": True,
             "marker": {"size": 10, **marker},
         }
 
@@ -69,8 +70,10 @@ def spectrum_of(settings: Settings, eigenvalues: Floats, title: str | None = Non
     bottom = floor if has_zero else low
     layout |= {
         "title": {"text": theme.plain(title or _title(settings, settings.title))},
+        "dragmode": "zoom",
+        "hovermode": "closest",
         "xaxis": theme.axis(
-            "Axis", dtick=1, range=[-0.5 if trivial_vector else 0.5, len(values) + 0.5]
+            "Axis", dtick=1, tickangle=0, range=[-0.5 if trivial_vector else 0.5, len(values) + 0.5]
         ),
         "yaxis": theme.axis(
             "Eigenvalue",

@@ -37,7 +37,7 @@ def movement_curves(
     layout = {
         "title": {"text": "Movement against k"},
         "xaxis": theme.axis("k"),
-        "yaxis": theme.axis("Mean movement", tickformat=".0%", rangemode="tozero"),
+        "yaxis": theme.axis("Mean movement", tickformat="~%", rangemode="tozero"),
         "shapes": [
             {**line, "xref": "paper", "x0": 0, "x1": 1, "y0": HOLDS, "y1": HOLDS},
             {**line, "yref": "paper", "x0": k, "x1": k, "y0": 0, "y1": 1},
@@ -67,7 +67,7 @@ def movement_picture(title: str, found: Stability, names: Sequence[str]) -> them
             "outlinewidth": 0,
             "xpad": 2,
             "len": 0.85,
-            "tickformat": ".0%",
+            "tickformat": "~%",
         },
     }
     trace = {

@@ -38,7 +38,7 @@ def sweep_page(
     positions = product(*(range(len(values)) for values in choices.values.values()))
     data = {
         "k": Settings.n_neighbors,
-        "height": "clamp(16rem, 100vh - 29rem, 44rem)",
+        "height": "clamp(16rem, 100vh - 38rem, 44rem)",
         "unroll": True,
         **look,
         **scrubber(prepared, sweep, colour_by),
@@ -70,7 +70,7 @@ def sweep_page(
         ],
     }
     title = f"{prepared.dataset.name}: how the picture depends on k"
-    return single_page(title, data, with_plotly=True)
+    return single_page(title, data)
 
 
 def _with_spectra(place: int, track: Track, ks: list[int], with_errors: bool) -> dict[str, Any]:

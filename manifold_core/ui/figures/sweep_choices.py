@@ -16,7 +16,7 @@ from manifold_core.ui.figures.colouring import LOCAL_ERROR
 
 # In the order in which they are kept when there is no room for all.
 _REGULARISATIONS = (1e-3, 0.1, 1e-5, 1e-2, 1e-4, 1.0)
-# Plotly and the rest take about 6 MB more.
+# Plotly and the rest take about 3 MB more.
 _FRAME_BYTES = 9_000_000
 _SPECTRUM_BYTES = 1500
 _CACHE_BYTES = 100_000_000
@@ -67,7 +67,7 @@ def choices_for(prepared: Prepared, base: Sweep, colour_by: str | None = None) -
         return Choices({}, [remark("choices", slow)])
     # Base 64 takes four bytes for three.
     track_bytes = len(base.ks) * (
-        len(base.rows) * (8 if colour_by == LOCAL_ERROR else 4) * 4 / 3 + _SPECTRUM_BYTES
+        len(base.rows) * (13 if colour_by == LOCAL_ERROR else 4) * 4 / 3 + _SPECTRUM_BYTES
     )
     regs = [*dict.fromkeys([reg, *_REGULARISATIONS])]
     for count in range(len(regs), 0, -1):

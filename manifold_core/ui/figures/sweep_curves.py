@@ -11,37 +11,49 @@ import numpy as np
 from manifold_core.analysis.parameter_grid import ParameterGrid
 from manifold_core.analysis.sweep import LEADING, Frame, Sweep, Track
 from manifold_core.pipeline import Settings
-from manifold_core.ui.figures import theme
+from manifold_core.ui.figures import captions, theme
 
 FAULT_COLOURS = {"pieces": "#7a5fd0", "groups": theme.GREY, "jumps": theme.RED}
 SCORE_TITLES = {
-    "visible_recall": "Visible recall",
+    **captions.LEADING_SCORES,
     "trustworthiness": "Trustworthiness",
     "recall": "Neighbour recall",
     "class_agreement": "Class agreement",
-    "agreement": "Agreement with the truth",
 }
 _LEAST_SPAN = dict.fromkeys(SCORE_TITLES, 0.2) | {"trustworthiness": 0.05, "agreement": 1.0}
 _DASHES = ("solid", "dash", "dot", "dashdot")
 
 Measure = Callable[[Frame], float | None]
+Subplot = tuple[str, list[dict[str, Any]], dict[str, Any]]
+"""Its title, its lines, and what is special about its upright axis."""
 
 
-def curves_figure(sweep: Sweep) -> theme.Figure:
-    charts: list[tuple[str, list[dict[str, Any]], dict[str, Any]]] = []
+def leading_score(sweep: Sweep) -> str:
+    frames = (one for track in sweep.tracks for one in track.frames if isinstance(one, Frame))
+    return next((captions.leading_score(frame.scores) for frame in frames), "visible_recall")
+
+
+def leading_curve(sweep: Sweep) -> theme.Figure:
+    """The one score that the page leads with, with dots where the adviser calls k good."""
+    score = leading_score(sweep)
+    lines = _lines(sweep, partial(_score, score))
+    figure = _subplots(sweep, [(SCORE_TITLES[score], lines, {"tickformat": "~%"})])
+    figure["data"] += _good_marks(sweep, lines)
+    return figure
+
+
+def other_curves(sweep: Sweep) -> theme.Figure:
+    charts: list[Subplot] = []
 
     def add(title: str, measure: Callable[[Track], list[Measure]], **axis: Any) -> None:
-        lines = [
-            _line(sweep, place, one)
-            for place, track in enumerate(sweep.tracks)
-            for one in measure(track)
-        ]
+        lines = _lines(sweep, measure)
         if any(value is not None for line in lines for value in line["y"]):
             charts.append((title, lines, axis))
 
     log = {"type": "log", "exponentformat": "power"}
     for score, title in {**SCORE_TITLES, "continuity": "Continuity"}.items():
-        add(title, partial(_score, score))
+        if score != leading_score(sweep):
+            add(title, partial(_score, score))
     add("Change from the last k", lambda _: [lambda frame: frame.change], rangemode="tozero")
     add("Leading eigenvalues", lambda _: [_eigenvalue(i) for i in range(LEADING)], **log)
     add("Eigenvalue gap, ratio", lambda track: [_gap(track)], type="log")
@@ -51,7 +63,10 @@ def curves_figure(sweep: Sweep) -> theme.Figure:
         title = "Edges between folds" + ("" if sweep.jumps.exact else " (est.)")
         top = 1.1 * max(4, counts[-1])
         charts.append((title, [jumps], {"range": [-top / 20, top]}))
+    return _subplots(sweep, charts)
 
+
+def _subplots(sweep: Sweep, charts: list[Subplot]) -> theme.Figure:
     traces: list[dict[str, Any]] = []
     shapes, labels = [], []
     layout: dict[str, Any] = {}
@@ -65,7 +80,6 @@ def curves_figure(sweep: Sweep) -> theme.Figure:
         layout[f"yaxis{suffix}"] = {"nticks": 4, **axis}
         labels.append(theme.subplot_title(title, x, y))
         shapes += _shading(sweep, x, y, in_legend=number == 1)
-    traces += _good_marks(sweep, charts[0][1])
     grid = {"count": len(charts), "group": len(charts), "narrowest": 13.5, "rowHeight": 8.6}
     layout |= {
         "meta": {"reflow": {"kind": "grid", "axisTitle": "k", **grid}},
@@ -75,6 +89,11 @@ def curves_figure(sweep: Sweep) -> theme.Figure:
         "legend": {"yref": "container", "y": 1, "yanchor": "top", "x": 0.5, "xanchor": "center"},
     }
     return {"data": traces, "layout": layout}
+
+
+def _lines(sweep: Sweep, measure: Callable[[Track], list[Measure]]) -> list[dict[str, Any]]:
+    tracks = enumerate(sweep.tracks)
+    return [_line(sweep, place, one) for place, track in tracks for one in measure(track)]
 
 
 def _line(sweep: Sweep, place: int, measure: Measure) -> dict[str, Any]:
@@ -91,7 +110,7 @@ def _line(sweep: Sweep, place: int, measure: Measure) -> dict[str, Any]:
 
 
 def _good_marks(sweep: Sweep, lines: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Dots on the first chart's lines, one for each method, where the adviser calls k good."""
+    """`lines` has one for each method."""
     good = [
         (k, value, line["line"]["color"])
         for track, line in zip(sweep.tracks, lines, strict=True)
@@ -150,6 +169,12 @@ def _shading(sweep: Sweep, x: str, y: str, *, in_legend: bool) -> list[dict[str,
             for span in spans
         ]
     return shapes
+
+
+def is_constant(grid: ParameterGrid, score: str) -> bool:
+    """Whether a heat map of this score would be all one colour, to the eye."""
+    values = getattr(grid, score)
+    return bool(np.isfinite(values).all() and np.ptp(values) < _LEAST_SPAN[score] / 20)
 
 
 def heat_map_figure(grid: ParameterGrid, score: str, settings: Settings) -> theme.Figure:

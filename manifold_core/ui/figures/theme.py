@@ -10,7 +10,7 @@ import html
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 Figure = dict[str, Any]
 
@@ -34,6 +34,13 @@ def packed(values: ArrayLike, dtype: str = "f4") -> dict[str, str]:
     """An array in Plotly's binary form, a third of the size of decimals."""
     flat = np.ascontiguousarray(values, dtype=f"<{dtype}")
     return {"dtype": dtype, "bdata": base64.b64encode(flat.tobytes()).decode()}
+
+
+def unpacked(array: Any) -> NDArray[Any]:
+    """The inverse of `packed`. A plain list is let through, with NaN for None."""
+    if not isinstance(array, dict):
+        return np.array(array, dtype=float)
+    return np.frombuffer(base64.b64decode(array["bdata"]), f"<{array['dtype']}")
 
 
 def colour_scale(colours: tuple[str, ...]) -> list[tuple[float, str]]:

@@ -8,17 +8,24 @@ from urllib.parse import urlsplit
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection, Request
-from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from manifold_core.ui.figures.files import ASSETS, plotly_script
+from manifold_core.ui.figures.files import ASSETS, zipped_plotly
+from manifold_core.ui.figures.single_page import single_page
 from manifold_core.ui.server import frames, visitors
 
 
-async def _plotly(request: Request) -> Response:
-    headers = {"Cache-Control": "max-age=86400"}
-    return FileResponse(plotly_script(), media_type="text/javascript", headers=headers)
+def _plotly(request: Request) -> Response:
+    """Zipped once, where Streamlit would do so for every visitor and hold up all the others."""
+    headers = {"Cache-Control": "max-age=86400", "Content-Encoding": "gzip"}
+    return Response(zipped_plotly(), media_type="text/javascript", headers=headers)
+
+
+def _blank_page(request: Request) -> Response:
+    """What the browser fills in when a figure is saved as HTML."""
+    return HTMLResponse(single_page("", {}))
 
 
 async def _module(request: Request) -> Response:
@@ -94,5 +101,10 @@ class SameOriginOnly:
             )
 
 
-ROUTES = [Route("/lab/plotly.min.js", _plotly), Route("/lab/views/{name}", _module), frames.ROUTE]
+ROUTES = [
+    Route("/lab/plotly.min.js", _plotly),
+    Route("/lab/page.html", _blank_page),
+    Route("/lab/views/{name}", _module),
+    frames.ROUTE,
+]
 MIDDLEWARE = [Middleware(SameOriginOnly), Middleware(PageHeaders)]

@@ -1,20 +1,23 @@
-// Any Plotly figure: curves, heat maps and the lesson's diagrams.
+// Any Plotly figure: spectra, curves, heat maps and the lesson's diagrams.
 
 import { element, latestOnly } from "./dom.js";
 import { saveMenu } from "./download.js";
-import { CONFIG, loadPlotly, sizeOf, template } from "./plotly.js";
+import { canHover, CONFIG, loadPlotly, sizeOf, template } from "./plotly.js";
 import { reflowed } from "./reflow.js";
 import { followTheme, themeOf } from "./theme.js";
 
+// A chart that follows a drag takes this long between two drawings, to leave time for the points.
+const DRAG_GAP_MS = 150;
+
 export class Chart {
-  // `host` gives `send(event, value)`, and `plotlyUrl` unless Plotly is already in the page.
+  // `host` gives `send(event, value)`, `plotlyUrl`, and what download.js needs.
   constructor(parent, host) {
     Object.assign(this, host);
     this.root = element("div", "lab lab-chart", parent);
     this.plot = element("div", "lab-plot", this.root);
     saveMenu(this.root, this, () => ({
-      name: this.figure.layout.title?.text ?? "figure",
-      figure: structuredClone(this.figure),
+      name: this.plot.ariaLabel,
+      figure: this.figure,
     }));
     this.redraw = latestOnly(() => this.draw());
     // Plotly's own `responsive` follows only the window, not a sidebar that opens.
@@ -28,8 +31,8 @@ export class Chart {
     followTheme(this.root, () => this.figure && this.redraw());
   }
 
-  show({ figure, height, label, clickable }) {
-    Object.assign(this, { figure, height, clickable });
+  show({ figure, height, label, clickable, dragged }) {
+    Object.assign(this, { figure, height, clickable, dragged });
     Object.assign(this.plot, {
       role: "img",
       ariaLabel: label ?? figure.layout.title?.text ?? "Chart",
@@ -45,14 +48,16 @@ export class Chart {
     if (!this.root.isConnected) return;
     const { plot } = this;
     const theme = themeOf(this.root);
-    const { figure, height } = reflowed(this.figure, this.root.clientWidth, theme.size);
+    const { figure, height } = reflowed(this.figure, this.root.clientWidth, theme);
     this.root.style.height = height ? `${height}px` : this.height;
-    const { data, layout } = structuredClone(figure);
+    const { data, layout } = figure;
+    // A finger must still be able to scroll the page.
+    const dragmode = canHover() && (layout.dragmode ?? false);
     this.size = sizeOf(plot);
     await this.Plotly.react(
       plot,
       data,
-      { dragmode: false, ...layout, ...this.size, template: template(theme) },
+      { ...layout, dragmode, ...this.size, template: template(theme) },
       { ...CONFIG, displayModeBar: false },
     );
     if (first)
@@ -69,6 +74,7 @@ export class Chart {
       );
     this.root.ariaBusy = "false";
     if (this.root.isConnected) this.onDraw?.();
+    if (this.dragged) await new Promise((resume) => setTimeout(resume, DRAG_GAP_MS));
   }
 
   destroy() {

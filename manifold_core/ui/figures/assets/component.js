@@ -1,18 +1,21 @@
 // The bridge to Streamlit. Each component names its kind; a view lives as long as its component.
 
 import { Chart } from "./chart.js";
+import { element } from "./dom.js";
 import { LinkedView } from "./linked.js";
-import Slider, { onAnswer } from "./slider.js";
-import Spectrum from "./spectrum.js";
+import { loadPlotly } from "./plotly.js";
+import Slider, { drags } from "./slider.js";
 
-const KINDS = { chart: Chart, linked: LinkedView, slider: Slider, spectrum: Spectrum };
+const KINDS = { chart: Chart, linked: LinkedView, slider: Slider };
 const plotlyUrl = new URL("../plotly.min.js", import.meta.url).href;
+const blankPage = async () => (await fetch(new URL("../page.html", import.meta.url))).text();
 const mounts = new Map();
 
 // Large parts that seldom change travel in a component of their own, which Streamlit then does
 // not send again. A view waits until the part with the right digest is here.
 const cargo = new Map();
-const waiting = new Map();
+// No view is shown before the styles are in force, however busy the computer is.
+const styles = element("style", "", document.head);
 
 async function update(mount) {
   const { kind } = mount.component.data;
@@ -20,43 +23,49 @@ async function update(mount) {
   const View = KINDS[kind] ?? (await import(`./${kind}.js`)).default;
   const { data, parentElement } = mount.component;
   const held = data.cargo && cargo.get(data.cargo.name);
-  if (mount.gone) return;
-  if (data.cargo && held?.digest !== data.cargo.digest) return waiting.set(data.cargo.name, mount);
+  mount.waiting = !styles.textContent || held?.digest !== data.cargo?.digest;
+  if (mount.gone || mount.waiting) return;
   const send = (event, value) =>
     mount.component.data.events.includes(event) && mount.component.setTriggerValue(event, value);
-  mount.view ??= new View(parentElement, { plotlyUrl, send });
-  await mount.view.show({ ...held?.content, ...data, ...mount.preview });
+  mount.view ??= new View(parentElement, { plotlyUrl, blankPage, send });
+  await mount.view.show({ ...held?.content, ...data, ...mount.frame });
   parentElement.ariaBusy = "false";
 }
 
-function receive({ data }) {
-  if (cargo.get(data.name)?.digest !== data.digest) cargo.set(data.name, data);
-  const mount = waiting.get(data.name);
-  waiting.delete(data.name);
-  if (mount) update(mount);
-}
-
-// While a slider is dragged, its answer brings new data for a few views, until the page follows.
-function answer(component) {
+// While a slider is dragged, its frames replace some data of a few views, until the page follows.
+drags.onFrames = (frames) => {
   for (const mount of mounts.values()) {
-    const preview = component.data.previews[mount.component.data.mounted];
-    if (!preview && !mount.preview) continue;
-    mount.preview = preview;
-    update(mount);
+    const frame = frames[mount.component.data.mounted];
+    if (frame !== mount.frame) update(Object.assign(mount, { frame }));
   }
-  onAnswer(component);
-}
+};
 
-// These kinds show nothing. "page" is mounted early, only so that these modules are fetched.
-const CARRIERS = { page: () => {}, cargo: receive, answer };
+// These kinds show nothing, and only take in their data.
+const CARRIERS = {
+  page(data) {
+    if (styles.textContent !== data.styles) styles.textContent = data.styles;
+    // This comes while the server is still importing the core, when the browser has time.
+    loadPlotly(plotlyUrl);
+  },
+  cargo: (data) => cargo.get(data.name)?.digest === data.digest || cargo.set(data.name, data),
+  frames: (data) => drags.offer(data),
+  answer: (data) => drags.answer(data.serial),
+};
 
 export default function render(component) {
   const { data, parentElement } = component;
   const carry = CARRIERS[data.kind];
+  // Each view brings this along, so that it is never drawn in the other size of type.
+  if (typeof data.large === "boolean")
+    document.documentElement.classList.toggle("lab-presenting", data.large);
   parentElement.ariaBusy = String(!carry);
-  if (carry) return void carry(component);
+  if (carry) {
+    carry(data);
+    for (const mount of mounts.values()) if (mount.waiting) update(mount);
+    return;
+  }
   if (!mounts.has(parentElement)) mounts.set(parentElement, {});
-  const mount = Object.assign(mounts.get(parentElement), { component, preview: null });
+  const mount = Object.assign(mounts.get(parentElement), { component });
   update(mount);
   return () => {
     mount.gone = true;

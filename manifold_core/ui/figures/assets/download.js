@@ -1,108 +1,106 @@
-// Saves a figure as PNG, SVG or a page of its own, on white, without a trip to the server.
+// Saves a figure as PNG or SVG, which Plotly makes on white, or as a page of its own.
 
 import { button, element } from "./dom.js";
-import { loadPlotly, template } from "./plotly.js";
+import { loadPlotly, plain, template, textWidth, wrapped } from "./plotly.js";
 import { reflowed } from "./reflow.js";
-import { drawingPage, livePage, plotlyPage } from "./savedpage.js";
-import { PRINT_THEME, sheetOf } from "./sheet.js";
-import { SvgPen, svgNode } from "./svgpen.js";
+import { PRINT_THEME } from "./theme.js";
 
 const DENSITY = 2;
 const CHART_SIZE = { width: 1100, height: 750 };
-const INLINED = `fill fill-opacity stroke stroke-width stroke-dasharray opacity vector-effect
-  font-size font-weight text-anchor`.split(/\s+/);
+const PANEL_WIDTH = 1000;
+const MARGIN = 16;
 
-const markup = (svg) => new XMLSerializer().serializeToString(svg);
-const svgUrl = (svg) => `data:image/svg+xml;charset=utf-8,${encodeURIComponent(markup(svg))}`;
-
-function png({ width, height }, paint) {
-  const size = { width: DENSITY * width, height: DENSITY * height };
-  const canvas = Object.assign(document.createElement("canvas"), size);
-  const pen = canvas.getContext("2d");
-  pen.scale(DENSITY, DENSITY);
-  paint(pen);
-  return canvas.toDataURL();
+function chartForPrint({ figure: shown }) {
+  const { figure, height = CHART_SIZE.height } = reflowed(shown, CHART_SIZE.width, PRINT_THEME);
+  return { ...figure, layout: { ...figure.layout, ...CHART_SIZE, height: Math.round(height) } };
 }
 
-// A panel or a spectrum, which paints itself with any pen.
-function painted(subject) {
-  const sheet = sheetOf(subject);
-  return {
-    png: () => png(sheet, sheet.paint),
-    svg() {
-      const pen = new SvgPen(sheet.width, sheet.height);
-      sheet.paint(pen);
-      return svgUrl(pen.svg);
-    },
-    html() {
-      if (!subject.scene) return livePage({ title: subject.name, spectra: [subject.figure] });
-      const { showGraph, showPictures, ...scene } = subject.scene();
-      const tall = { ...scene, height: "calc(100vh - 9rem)" };
-      return livePage({ title: subject.name, scene: tall, spectra: [], showGraph, showPictures });
-    },
-  };
-}
-
-function plotted({ figure: shown }, plotlyUrl) {
-  const { figure, height } = reflowed(shown, CHART_SIZE.width, PRINT_THEME.size);
-  const size = { ...CHART_SIZE, ...(height && { height: Math.round(height) }) };
-  const look = { template: template(PRINT_THEME), paper_bgcolor: PRINT_THEME.paper };
-  const whole = { data: figure.data, layout: { ...figure.layout, ...size, ...look } };
-  const image = async (format, scale) =>
-    (await loadPlotly(plotlyUrl)).toImage(whole, { format, scale, ...size });
-  return {
-    png: () => image("png", DENSITY),
-    svg: () => image("svg", 1),
-    html: () => plotlyPage(whole, plotlyUrl),
-  };
-}
-
-// A copy of an SVG element that needs no style sheet, in the colours of print.
-function selfContained(drawing) {
-  const holder = element("div", "", drawing.parentNode);
-  holder.style.cssText = `color: ${PRINT_THEME.ink}; --lab-paper: ${PRINT_THEME.paper}`;
-  const copy = holder.appendChild(drawing.cloneNode(true));
-  for (const node of copy.querySelectorAll("*")) {
-    const style = getComputedStyle(node);
-    for (const name of INLINED) node.setAttribute(name, style.getPropertyValue(name));
-    if (node.tagName === "circle") node.setAttribute("r", parseFloat(style.r));
-  }
-  holder.remove();
-  return copy;
-}
-
-// SVG elements of the page, side by side at their size on the screen.
-function copied({ drawings }) {
-  const boxes = drawings.map((drawing) => drawing.getBoundingClientRect());
-  const width = Math.ceil(boxes.reduce((sum, box) => sum + box.width, 0));
-  const height = Math.ceil(Math.max(...boxes.map((box) => box.height)));
-  const svg = svgNode("svg", null, { width, height, "font-family": PRINT_THEME.font });
-  svgNode("rect", svg, { width, height, fill: PRINT_THEME.paper });
-  let x = 0;
-  drawings.forEach((drawing, i) => {
-    const place = { x, width: boxes[i].width, height, viewBox: drawing.getAttribute("viewBox") };
-    svgNode("svg", svg, place).append(...selfContained(drawing).children);
-    x += boxes[i].width;
+// On the page a panel's title, remarks and key are HTML. Here they are Plotly's, and the figure
+// grows until the whole key fits.
+function panelForPrint({ name, shape, figureIn, key, remarks }) {
+  const { size } = PRINT_THEME;
+  const room = PANEL_WIDTH - 2 * MARGIN;
+  const { data, layout } = figureIn({ width: room, height: room * shape }, PRINT_THEME);
+  const title = wrapped(plain(name), room, { ...PRINT_THEME, size: size + 1 });
+  const subtitle = remarks
+    .filter(Boolean)
+    .flatMap((text) => wrapped(plain(text), room, PRINT_THEME));
+  const entries = key.entries.map((entry) => {
+    const colorbar = {
+      ...entry.marker?.colorbar,
+      title: { text: plain(key.title), side: "right" },
+    };
+    const lines = wrapped(plain(entry.name ?? ""), room / 2, PRINT_THEME);
+    const marker = { ...entry.marker, colorbar };
+    return {
+      ...entry,
+      type: "scatter",
+      x: [null],
+      y: [null],
+      name: lines.join("<br>"),
+      marker,
+      lines,
+    };
   });
+  const listed = entries.filter(({ showlegend }) => showlegend !== false);
+  const widest = Math.max(
+    0,
+    ...listed.flatMap(({ lines }) => lines.map((line) => textWidth(line, PRINT_THEME))),
+  );
+  const columns = Math.max(1, Math.floor((room - layout.margin.l) / (widest + 4 * size)));
+  const tallest = Math.max(0, ...listed.map(({ lines }) => lines.length));
+  const keyHeight = (Math.ceil(listed.length / columns) * (1.3 * tallest + 0.4) + 2) * size;
+  const top = MARGIN + 1.4 * size * (title.length + subtitle.length + 0.5);
+  const height = Math.round(top + room * shape + keyHeight + MARGIN);
+  const { l, r, b } = layout.margin;
   return {
-    async png() {
-      const image = Object.assign(new Image(), { src: svgUrl(svg) });
-      await image.decode();
-      return png({ width, height }, (pen) => pen.drawImage(image, 0, 0));
+    data: [...data, ...entries.map((entry) => ({ showlegend: true, ...entry }))],
+    layout: {
+      ...layout,
+      width: PANEL_WIDTH,
+      height,
+      margin: { l: MARGIN + l, r: MARGIN + r, t: top, b: b + keyHeight + MARGIN },
+      title: {
+        text: title.join("<br>"),
+        subtitle: { text: subtitle.join("<br>") },
+        pad: { t: MARGIN, l: MARGIN },
+      },
+      showlegend: true,
+      legend: {
+        title: { text: key.classes ? plain(key.title) : "", side: "top" },
+        ...{ x: 0, xanchor: "left", y: -(b + 4) / (room * shape - b), yanchor: "top" },
+        maxheight: height,
+      },
     },
-    svg: () => svgUrl(svg),
-    html: () => drawingPage(markup(svg)),
   };
 }
 
-async function save(subject, format, { plotlyUrl }) {
-  const makers = (subject.paintOn ? painted : subject.drawings ? copied : plotted)(
-    subject,
-    plotlyUrl,
-  );
-  const made = await makers[format]();
-  const href =
-    format === "html" ? URL.createObjectURL(new Blob([made], { type: "text/html" })) : made;
+async function imageUrl(subject, format, { plotlyUrl }) {
+  const { data, layout } = (subject.figureIn ? panelForPrint : chartForPrint)(subject);
+  const look = { template: template(PRINT_THEME), paper_bgcolor: PRINT_THEME.paper };
+  const options = {
+    format,
+    width: layout.width,
+    height: layout.height,
+    scale: format === "png" ? DENSITY : 1,
+  };
+  return (await loadPlotly(plotlyUrl)).toImage({ data, layout: { ...layout, ...look } }, options);
+}
+
+// The page of single_page.py, with other data in it.
+async function pageUrl({ name, figure, page: data = { charts: [figure] } }, { blankPage }) {
+  const page = new DOMParser().parseFromString(await blankPage(), "text/html");
+  const lists = (_, value) => (ArrayBuffer.isView(value) ? Array.from(value) : value);
+  // With no "<" in it, no label can end the script element.
+  const json = JSON.stringify({ title: name, ...data }, lists).replaceAll("<", "\\u003c");
+  page.getElementById("lab-data").textContent = json;
+  page.title = `${name} · Manifold Lab`;
+  const markup = `<!doctype html>${page.documentElement.outerHTML}`;
+  return URL.createObjectURL(new Blob([markup], { type: "text/html" }));
+}
+
+async function save(subject, format, host) {
+  const href = await (format === "html" ? pageUrl(subject, host) : imageUrl(subject, format, host));
   const stem =
     subject.name
       .toLowerCase()
@@ -115,8 +113,8 @@ async function save(subject, format, { plotlyUrl }) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-// `describe` gives what is to be saved. That has a `name`, and `paintOn` (see sheet.js), a Plotly
-// `figure`, or `drawings`, which are SVG elements.
+// `describe` gives what is to be saved: a `name` and a Plotly `figure`, or a panel's `forSaving`.
+// `host` gives `plotlyUrl` and `blankPage()`.
 export function saveMenu(parent, host, describe) {
   const menu = element("details", "lab-save", parent);
   element("summary", "lab-button", menu, "Save").title = "Save this figure";
@@ -128,6 +126,9 @@ export function saveMenu(parent, host, describe) {
       return save(describe(), format, host);
     });
   }
-  menu.onfocusout = (event) => menu.contains(event.relatedTarget) || (menu.open = false);
+  menu.addEventListener(
+    "focusout",
+    ({ relatedTarget }) => menu.contains(relatedTarget) || (menu.open = false),
+  );
   return menu;
 }

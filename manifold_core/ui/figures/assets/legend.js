@@ -1,84 +1,53 @@
-// The colour key under the panels, and the card that follows the pointer.
+// The key that the linked panels share. Each entry is a trace without points, so that Plotly can
+// draw the same key in a saved file.
 
-import { unpack } from "./arrays.js";
-import { BLANK, classColour, classSymbol } from "./colours.js";
 import { brief, button, element } from "./dom.js";
-import { FAR } from "./picture.js";
 
-const GLYPHS = {
-  circle: "●",
-  square: "■",
-  diamond: "◆",
-  cross: "✚",
-  x: "✖",
-  star: "★",
-  "circle-open": "○",
-};
+const GLYPHS = { square: "■", diamond: "◆", cross: "✚", x: "✖", star: "★", "circle-open": "○" };
 
-function swatch(parent, glyph, colour, text) {
-  element("span", "lab-swatch", parent, glyph).style.color = colour;
-  parent.append(text);
+// The colours, then all else that some panels draw. `web` is the neighbour graph, if it is drawn.
+export function keyOf(colour, specs, web) {
+  const drawn = specs.flatMap(({ edges = [], traces = [], far }) => [...edges, ...traces, far]);
+  const named = [web, ...drawn].filter((trace) => trace?.showlegend);
+  const others = new Map(
+    named.map(({ name, mode, marker, line, fill, fillcolor }) => [
+      name,
+      mode.includes("lines")
+        ? { name, mode: "lines", line, fill, fillcolor }
+        : { name, mode: "markers", marker },
+    ]),
+  );
+  return {
+    title: colour.title,
+    classes: colour.classes.length,
+    entries: [...colour.key, ...others.values()],
+  };
 }
 
-// What the panels draw besides the points. With `steady`, edges are named even while there are
-// none, so that the key does not flicker from frame to frame.
-export function keysOf(specs, steady = false) {
-  const keys = new Map();
-  for (const { edges = [], traces = [], far } of specs) {
-    for (const { name, colour, pairs } of edges)
-      if (steady || unpack(pairs).length) keys.set(name, { name, colour, glyph: "━" });
-    for (const { name, color, marker, line, showlegend } of traces) {
-      const glyph = marker ? (GLYPHS[marker.symbol] ?? "●") : line ? "━" : "▰";
-      if (showlegend) keys.set(name, { name, colour: color ?? (marker ?? line).color, glyph });
-    }
-    if (far) keys.set(FAR.name, FAR);
-  }
-  return [...keys.values()];
+function swatch(parent, { name, marker, line, fill }) {
+  const glyph = marker ? (GLYPHS[marker.symbol] ?? "●") : fill ? "▰" : "━";
+  element("span", "lab-swatch", parent, glyph).style.color = (marker ?? line).color;
+  parent.append(name);
 }
 
-export const briefLimits = ({ limits }) =>
-  limits.map((limit, end) => brief(Math.abs(limit) < Math.abs(limits[1 - end]) / 2000 ? 0 : limit));
+function ramp(parent, { cmin, cmax, colorscale }) {
+  // Beside a large limit, a tiny one is only rounding.
+  const limit = (own, other) => brief(Math.abs(own) < Math.abs(other) / 2000 ? 0 : own);
+  parent.append(limit(cmin, cmax));
+  const colours = colorscale.map(([, colour]) => colour);
+  element("span", "lab-ramp", parent).style.background = `linear-gradient(to right, ${colours})`;
+  parent.append(limit(cmax, cmin));
+}
 
-export function drawLegend(legend, colour, keys, selectClass) {
+export function drawLegend(legend, { title, classes, entries }, selectClass) {
   legend.replaceChildren();
-  element("span", "lab-legend-title", legend, colour.title);
-  colour.classes.forEach((name, index) => {
-    const entry = button(legend, "", "Mark this class in every view", () => selectClass(index));
-    swatch(entry, GLYPHS[classSymbol(colour, index)], classColour(colour, index), name);
+  element("span", "lab-legend-title", legend, title);
+  entries.forEach((entry, place) => {
+    const holder =
+      place < classes
+        ? button(legend, "", "Mark this class in every view", () => selectClass(place))
+        : element("span", "lab-key", legend);
+    if (entry.marker?.colorscale) ramp(holder, entry.marker);
+    else swatch(holder, entry);
   });
-  if (!colour.classes.length) {
-    const [low, high] = briefLimits(colour);
-    const scale = element("span", "lab-key", legend, low);
-    element("span", "lab-ramp", scale).style.background =
-      `linear-gradient(to right, ${colour.palette})`;
-    scale.append(high);
-  }
-  if (unpack(colour.values).some(Number.isNaN))
-    swatch(element("span", "lab-key", legend), "●", BLANK, "blank");
-  drawKeys(legend, keys);
-}
-
-export function drawKeys(parent, keys) {
-  for (const { name, colour, glyph } of keys)
-    swatch(element("span", "lab-key", parent), glyph, colour, name);
-}
-
-export function fillCard(card, points, colour, thumbnails, { point, neighbours }) {
-  card.replaceChildren();
-  if (thumbnails) {
-    const [width, height] = thumbnails.fit(88);
-    const pen = Object.assign(element("canvas", "", card), { width, height }).getContext("2d");
-    pen.imageSmoothingEnabled = thumbnails.smooth;
-    thumbnails.draw(pen, point, 0, 0, width, height);
-  }
-  const value = unpack(colour.values)[point];
-  element("strong", "", card, points.names?.[point] ?? `Row ${unpack(points.rows)[point] + 1}`);
-  element("div", "", card, `${colour.title}: ${colour.classes[value] ?? brief(value)}`);
-  if (neighbours.length)
-    element(
-      "div",
-      "",
-      card,
-      `${neighbours.length} ${neighbours.length > 1 ? "neighbours" : "neighbour"} marked`,
-    );
 }

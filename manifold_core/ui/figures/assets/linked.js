@@ -2,10 +2,10 @@
 
 import { neighboursOf, unpack } from "./arrays.js";
 import { button, element, latestOnly } from "./dom.js";
-import { drawLegend, fillCard, keysOf } from "./legend.js";
+import { drawLegend, keyOf } from "./legend.js";
 import { Panel } from "./panel.js";
 import { followTheme, prefersStillness, themeOf } from "./theme.js";
-import { loadThumbnails } from "./thumbnails.js";
+import { Thumbnails } from "./thumbnails.js";
 import { Unroll } from "./unroll.js";
 
 // The selection belongs to the data, so it follows the visitor from page to page.
@@ -14,29 +14,34 @@ const selections = new Map();
 const untold = new Map();
 
 export class LinkedView {
-  // `host` gives `send(event, value)` to tell the server.
+  // `host` gives `send(event, value)` to tell the server, and what chart.js and download.js need.
   constructor(parent, host) {
-    Object.assign(this, host, { panels: new Map(), stale: new Set(), hovered: null });
+    Object.assign(this, host, { panels: new Map(), hovered: null });
     this.root = element("div", "lab lab-linked", parent);
     this.grid = element("div", "lab-panels", this.root);
     const footer = element("div", "lab-footer", this.root);
     this.legend = element("div", "lab-legend", footer);
-    this.status = element("span", "lab-status", footer);
-    this.status.role = "status";
+    this.status = Object.assign(element("span", "lab-status", footer), { role: "status" });
     this.clear = button(footer, "Clear", "Clear the selection", () => this.select(null));
-    this.unroll = new Unroll(footer, () =>
-      this.repaint(...[...this.panels.values()].filter(({ spec }) => spec.key !== "input")),
-    );
-    this.card = Object.assign(element("div", "lab-card", this.root), { hidden: true });
+    this.unroll = new Unroll(footer, () => {
+      for (const [key, panel] of this.panels) if (key !== "input") panel.move();
+    });
     this.fetchThumbnails = latestOnly(async () => {
       const { images } = this.points;
       if (images?.url === this.thumbnails?.url) return;
       this.thumbnails = null;
-      const thumbnails = images && (await loadThumbnails(images));
+      const thumbnails = images && (await Thumbnails.load(images));
       if (images?.url === this.points.images?.url) this.thumbnails = thumbnails;
-      this.repaint(...this.panels.values());
+      for (const panel of this.panels.values()) panel.redraw();
     });
-    followTheme(this.root, () => this.repaint(...this.panels.values()));
+    followTheme(this.root, () => this.restyle());
+    // A key of several lines takes its room from the pictures, and not from what lies below them.
+    this.observer = new ResizeObserver(() =>
+      requestAnimationFrame(() =>
+        this.grid.style.setProperty("--lab-key", `${this.legend.offsetHeight}px`),
+      ),
+    );
+    this.observer.observe(this.legend);
   }
 
   get selection() {
@@ -45,28 +50,16 @@ export class LinkedView {
 
   // The points glide to their places in the new scene.
   show(scene) {
-    this.setScene(scene, !prefersStillness());
-    this.repaint(...this.panels.values());
-    return this.fetchThumbnails();
-  }
-
-  // Another frame of the same panels, painted at once.
-  move(scene) {
-    this.setScene(scene, false);
-    for (const panel of this.panels.values()) panel.paint();
-  }
-
-  setScene(scene, glide) {
-    const same = scene.points.identity === this.points?.identity;
+    const { points } = scene;
+    const glide = points.identity === this.points?.identity && !prefersStillness();
     // The server's word on the selection holds, unless there is news that it has not had.
     const served = scene.selection !== this.scene?.selection && scene.selection;
-    if (served && !untold.has(scene.points.identity))
-      selections.set(scene.points.identity, served.length ? served : null);
-    if (scene.points !== this.points) {
-      this.hovered = null;
-      this.card.hidden = true;
-    }
-    Object.assign(this, { scene, points: scene.points });
+    if (served && !untold.has(points.identity))
+      selections.set(points.identity, served.length ? served : null);
+    if (points !== this.points) this.hovered = this.look = null;
+    if (!this.scene && scene.unroll) this.unroll.go(scene.progress ?? 1);
+    Object.assign(this, { scene, points });
+    this.restyle();
     for (const [key, panel] of this.panels) {
       if (scene.panels.some((spec) => spec.key === key)) continue;
       panel.destroy();
@@ -77,7 +70,6 @@ export class LinkedView {
       const panel = this.panels.get(spec.key);
       const there = this.grid.children[place] ?? null;
       if (there !== panel.root) this.grid.insertBefore(panel.root, there);
-      if (!same) panel.picture = null;
       panel.describe(spec, glide);
     });
     this.grid.dataset.count = scene.panels.length;
@@ -85,22 +77,24 @@ export class LinkedView {
     this.unroll.root.hidden = !scene.unroll;
     this.tellSelection();
     this.describe();
+    return this.fetchThumbnails();
   }
 
-  // Paints `panels` in the next frame, and in every frame after it while they glide.
-  repaint(...panels) {
-    for (const panel of panels) this.stale.add(panel);
-    this.root.ariaBusy = "true";
-    this.animation ??= requestAnimationFrame(() => {
-      const due = [...this.panels.values()].filter((panel) => this.stale.has(panel));
-      Object.assign(this, { animation: null, stale: new Set() });
-      if (!this.root.isConnected) return;
-      this.theme = themeOf(this.root);
-      for (const panel of due) panel.paint();
-      const gliding = due.filter((panel) => panel.glide);
-      if (gliding.length) this.repaint(...gliding);
-      else this.root.ariaBusy = "false";
-    });
+  // Redraws the panels if something has changed that they all share.
+  restyle() {
+    if (!this.scene || !this.root.isConnected) return;
+    const { showGraph, showPictures, ringed, marked } = this.scene;
+    this.theme = themeOf(this.root);
+    const look = JSON.stringify([this.theme, this.selection, showGraph, showPictures, ringed]);
+    for (const panel of this.panels.values()) {
+      if (look !== this.look) panel.redraw();
+      else if (marked !== this.lastMarked) panel.paintCanvas();
+    }
+    Object.assign(this, { look, lastMarked: marked });
+  }
+
+  noteBusy() {
+    this.root.ariaBusy = String([...this.panels.values()].some((panel) => panel.busy));
   }
 
   // The input's panel, while `panel` shows a stage on the way from it.
@@ -112,12 +106,12 @@ export class LinkedView {
   describe() {
     const { scene, points, selection } = this;
     const colour = scene.panels.find((spec) => spec.colour)?.colour ?? points.colour;
-    const keys = keysOf(scene.panels, scene.steadyKeys);
-    const { title, classes, limits } = colour;
-    const signature = JSON.stringify([title, classes, limits, points.identity, keys]);
-    if (signature !== this.legendSignature)
-      drawLegend(this.legend, colour, keys, (index) => this.selectClass(index));
-    this.legendSignature = signature;
+    const hasWeb = scene.showGraph && scene.panels.some((spec) => spec.graph);
+    const key = keyOf(colour, scene.panels, hasWeb && points.web);
+    const signature = JSON.stringify(key);
+    if (signature !== this.keySignature)
+      drawLegend(this.legend, key, (index) => this.selectClass(index));
+    this.keySignature = signature;
     const count = (number) => number.toLocaleString("en");
     const thinned =
       points.total > points.count
@@ -132,39 +126,18 @@ export class LinkedView {
   }
 
   hover(source, point) {
-    if (point === null) this.card.hidden = true;
     if (point === (this.hovered?.point ?? null)) return;
-    this.hovered = point === null ? null : { point, neighbours: neighboursOf(source.graph, point) };
-    for (const panel of this.panels.values()) panel.paintMarks();
-    if (point === null) return;
-    fillCard(this.card, this.points, source.colour, this.thumbnails, this.hovered);
-    const { x, y } = source.picture.spots;
-    this.placeCard(source, [x[point], y[point]]);
-  }
-
-  // The card for something that is not one of the points.
-  name(source, text, place) {
-    this.hover(source, null);
-    this.card.textContent = text;
-    this.placeCard(source, place);
-  }
-
-  placeCard(source, [x, y]) {
-    this.card.hidden = false;
-    const [stage, root] = [source.stage.getBoundingClientRect(), this.root.getBoundingClientRect()];
-    const left = stage.left - root.left + x;
-    const flip = left + this.card.offsetWidth + 30 > root.width;
-    Object.assign(this.card.style, {
-      left: `${Math.max(0, flip ? left - this.card.offsetWidth - 24 : left + 24)}px`,
-      top: `${stage.top - root.top + y + 18}px`,
-    });
+    this.hovered =
+      point === null ? null : { source, point, neighbours: neighboursOf(source.graph, point) };
+    for (const panel of this.panels.values()) panel.paintCanvas();
   }
 
   // The point under the pointer, or else the one that stays marked.
-  marks(panel) {
+  marked(panel) {
+    const { hovered } = this;
+    if (hovered) return { ...hovered, pictured: hovered.source === panel };
     const point = this.scene.marked ?? null;
-    if (this.hovered) return [this.hovered];
-    return point === null ? [] : [{ point, neighbours: neighboursOf(panel.graph, point) }];
+    return point === null ? null : { point, neighbours: neighboursOf(panel.graph, point) };
   }
 
   pick(point) {
@@ -173,20 +146,19 @@ export class LinkedView {
   }
 
   selectClass(index) {
-    const members = [...unpack(this.points.colour.values).entries()]
-      .filter(([, value]) => value === index)
-      .map(([point]) => point);
+    const values = unpack(this.points.colour.values);
+    const members = [...values.keys()].filter((point) => values[point] === index);
     this.select(members.join() === this.selection?.join() ? null : members, { classIndex: index });
   }
 
-  // `how` lets the server extend the selection to the points that are not drawn.
+  // `chosen` lists points, or is null. `how` lets the server extend it to the rows that are not drawn.
   select(chosen, how = {}) {
     if (!chosen && !this.selection) return;
     selections.set(this.points.identity, chosen);
     untold.set(this.points.identity, { points: chosen ?? [], ...(chosen && how) });
     this.tellSelection();
     this.describe();
-    this.repaint(...this.panels.values());
+    this.restyle();
   }
 
   tellSelection() {
@@ -198,7 +170,9 @@ export class LinkedView {
 
   destroy() {
     this.unroll.pause();
+    this.observer.disconnect();
     for (const panel of this.panels.values()) panel.destroy();
+    this.panels.clear();
     this.root.remove();
   }
 }

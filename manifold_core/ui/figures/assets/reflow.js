@@ -1,5 +1,7 @@
-// Fits a chart to the width that it has. A figure asks for this in `layout.meta.reflow`.
-// Lengths are in units of the font size.
+// Fits a chart to the width that it has. Its title is wrapped, and `layout.meta.reflow` may ask for
+// more. Lengths are in units of the font size.
+
+import { wrapped } from "./plotly.js";
 
 // By estimate, since the margin must be known before Plotly has drawn the legend.
 function legendRows({ data, layout: { shapes = [] } }, width) {
@@ -65,9 +67,25 @@ function cells({ data: [map] }, width, size) {
   });
 }
 
-export function reflowed(original, width, size) {
-  const wishes = original.layout.meta?.reflow;
-  if (!wishes || !width) return { figure: original };
+// A legend that has no place of its own goes under the title.
+function heading(figure, width, theme) {
+  const { layout } = figure;
+  const { size } = theme;
+  const lines = wrapped(layout.title.text, width - 8, { ...theme, size: size + 1 });
+  const legend =
+    layout.legend || layout.showlegend === false ? 0 : legendRows(figure, width / size);
+  layout.title.text = lines.join("<br>");
+  layout.margin = { t: (1 + 1.4 * lines.length + 1.5 * legend) * size, ...layout.margin };
+  if (legend) layout.legend = { x: 0, xanchor: "left" };
+}
+
+// Gives a copy of the figure, and the height that it needs if that follows from the width.
+export function reflowed(original, width, theme) {
   const figure = structuredClone(original);
-  return { figure, height: { grid, cells }[wishes.kind](figure, width, size, wishes) };
+  if (!width) return { figure };
+  const { title, meta } = figure.layout;
+  if (title?.text) heading(figure, width, theme);
+  const height =
+    meta?.reflow && { grid, cells }[meta.reflow.kind](figure, width, theme.size, meta.reflow);
+  return { figure, height };
 }

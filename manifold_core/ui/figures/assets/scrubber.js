@@ -9,11 +9,30 @@ import { subplots } from "./plotly.js";
 const REST_MS = 250;
 const PLAY_MS = 160;
 
+// Curves against k, with a cursor that moves without a redraw.
+class Curves extends Chart {
+  constructor(parent, host, go) {
+    super(parent, { ...host, send: (_, { x }) => go(x) });
+    this.cursors = element("div", "lab-cursors", this.root);
+    this.onDraw = () => this.point(this.k);
+  }
+
+  point(k) {
+    this.k = k;
+    const plots = subplots(this.plot);
+    while (this.cursors.children.length > plots.length) this.cursors.lastChild.remove();
+    plots.forEach(({ top, height, xPixel }, i) => {
+      const { style } = this.cursors.children[i] ?? element("div", "", this.cursors);
+      style.height = `${height}px`;
+      style.transform = `translate(${xPixel(k)}px, ${top}px)`;
+    });
+  }
+}
+
 export default class Scrubber {
   constructor(parent, host) {
     this.send = host.send;
     this.root = element("div", "lab lab-scrubber", parent);
-    this.view = new LinkedView(this.root, host);
     const bar = element("div", "lab-bar", this.root);
     this.play = button(bar, "▶ Play", "Play through every k", () => this.setPlaying(!this.timer));
     this.label = element("output", "", bar);
@@ -22,6 +41,7 @@ export default class Scrubber {
       min: 0,
       ariaLabel: "Neighbours, k",
     });
+    this.view = new LinkedView(this.root, host);
     // The longest sentence lies unseen under the present one, so that nothing below them jumps.
     const box = element("div", "", this.root);
     this.sentence = Object.assign(element("p", "lab-verdict", box), { role: "status" });
@@ -29,12 +49,12 @@ export default class Scrubber {
     box.style.display = "grid";
     this.sentence.style.gridArea = this.longest.style.gridArea = "1 / 1";
     this.longest.style.visibility = "hidden";
-    this.curves = new Chart(this.root, {
-      ...host,
-      send: (_, { x }) => this.go(this.data.ks.indexOf(x)),
-    });
-    this.curves.onDraw = () => this.placeCursors();
-    this.cursors = element("div", "lab-cursors", this.curves.root);
+    const go = (k) => this.go(this.data.ks.indexOf(k));
+    this.curve = new Curves(this.root, host, go);
+    this.more = element("details", "lab-more", this.root);
+    element("summary", "", this.more, "More measures against k");
+    this.others = new Curves(this.more, host, go);
+    this.more.ontoggle = () => this.showOthers();
     // The server echoes each k that it is told; a late echo must not pull the slider back.
     this.told = new Set();
 
@@ -58,7 +78,7 @@ export default class Scrubber {
   }
 
   show(data) {
-    const fresh = data.curves !== this.data?.curves || data.large !== this.data.large;
+    const fresh = data.curve !== this.data?.curve || data.large !== this.data.large;
     const echo = this.told.has(data.k) || data.k === this.data?.k;
     const k = this.data && echo ? this.k : data.k;
     if (data.k === k) this.told.clear();
@@ -69,9 +89,22 @@ export default class Scrubber {
     this.slider.style.setProperty("--lab-track", this.track());
     const sentences = data.diagnoses.map(({ sentence }) => sentence);
     this.longest.textContent = sentences.sort((a, b) => b.length - a.length)[0];
-    const curves = { figure: data.curves, height: "18.5rem", label: "Measures against k" };
-    if (fresh) this.curves.show({ ...curves, clickable: true });
+    if (fresh) {
+      this.curve.show({
+        figure: data.curve,
+        height: "12rem",
+        label: "Quality against k",
+        clickable: true,
+      });
+      this.showOthers();
+    }
     return this.showFrame();
+  }
+
+  showOthers() {
+    const { otherCurves: figure } = this.data;
+    if (this.more.open)
+      this.others.show({ figure, height: "18rem", label: "Measures against k", clickable: true });
   }
 
   showFrame() {
@@ -85,30 +118,32 @@ export default class Scrubber {
   }
 
   scene() {
-    const { points, input, tracks, graph, jumps } = this.data;
-    const { height, showGraph, showPictures, unroll, selection, ringed, events } = this.data;
+    const { input, tracks, graph, jumps, points } = this.data;
     const panels = tracks.map(({ panel, frames }) => {
-      const frame = frames[this.place];
-      const { errors, ...drawn } = frame;
-      if (errors) frame.colour ??= { ...points.colour, values: errors };
-      return { ...panel, ...drawn, colour: frame.colour };
+      const { errors, ...frame } = frames[this.place];
+      return {
+        ...panel,
+        ...frame,
+        spectrum: null,
+        colour: errors && { ...points.colour, ...errors },
+      };
     });
-    const { counts, ...style } = jumps;
-    const pairs = unpack(jumps.pairs).subarray(0, 2 * counts[this.place]);
-    const edges = counts.at(-1) ? [{ ...style, pairs }] : [];
-    const shown = { ...input, edges, graph: { ...graph, k: this.k }, colour: panels[0].colour };
-    return {
-      points,
-      panels: [shown, ...panels],
-      height,
-      showGraph,
-      showPictures,
-      unroll,
-      selection,
-      ringed,
-      events,
-      steadyKeys: true,
+    // They are listed even while there are none, so that the key does not flicker.
+    const edges =
+      jumps &&
+      [jumps.frames[this.place]].map(({ count, ...style }) => ({
+        ...style,
+        pairs: unpack(jumps.pairs).subarray(0, 2 * count),
+      }));
+    const shown = {
+      ...input,
+      edges: edges ?? [],
+      graph: { ...graph, k: this.k },
+      colour: panels[0].colour,
     };
+    const { height, showGraph, showPictures, unroll, selection, ringed, events } = this.data;
+    const options = { height, showGraph, showPictures, unroll, selection, ringed, events };
+    return { points, panels: [shown, ...panels], ...options };
   }
 
   // The slider's track is tinted where the graph has a fault.
@@ -130,17 +165,7 @@ export default class Scrubber {
     this.sentence.textContent = sentence;
     this.sentence.style.borderColor =
       this.data.faultColours[fault] ?? (fault ? "#e69f00" : "#009e73");
-    this.placeCursors();
-  }
-
-  placeCursors() {
-    const plots = subplots(this.curves.plot);
-    while (this.cursors.children.length > plots.length) this.cursors.lastChild.remove();
-    plots.forEach(({ top, height, xPixel }, i) => {
-      const { style } = this.cursors.children[i] ?? element("div", "", this.cursors);
-      style.height = `${height}px`;
-      style.transform = `translate(${xPixel(this.k)}px, ${top}px)`;
-    });
+    for (const curves of [this.curve, this.others]) curves.point(this.k);
   }
 
   go(place) {
@@ -149,7 +174,6 @@ export default class Scrubber {
     this.frame ??= requestAnimationFrame(() => {
       this.frame = null;
       this.showFrame();
-      this.root.dataset.frames = Number(this.root.dataset.frames ?? 0) + 1;
     });
     this.restSoon();
   }
@@ -179,8 +203,7 @@ export default class Scrubber {
     clearTimeout(this.resting);
     cancelAnimationFrame(this.frame);
     document.removeEventListener("keydown", this.onKey);
-    this.view.destroy();
-    this.curves.destroy();
+    for (const part of [this.view, this.curve, this.others]) part.destroy();
     this.root.remove();
   }
 }

@@ -1,33 +1,44 @@
 // A slider that reports while it is dragged (see pages/widgets/sliders.py).
 
 import { element } from "./dom.js";
+import { Frames } from "./frames.js";
 
-// One value is computed while the next waits. More would only swamp a slow browser.
-const MOST_UNANSWERED = 2;
-// More requests than this would crowd out the glide.
-const DRAG_GAP_MS = 90;
 // When the hand has rested this long, the whole page is brought up to date.
-const REST_MS = 400;
-// A request can be lost with the connection. The thumb then returns to the value in force.
+const REST_MS = 500;
+// A move can be lost with the connection. The thumb then returns to the value in force.
 const PATIENCE_MS = 30000;
 
-let serial = Date.now();
-let answered = null;
-let sendDrag = null;
 const sliders = new Set();
+let lastSerial = Date.now();
 
-export function onAnswer({ data, setTriggerValue }) {
-  answered = data.serial;
-  sendDrag = (request) => setTriggerValue("drag", request);
-  for (const slider of sliders) {
-    if (slider.held) slider.follow();
-    slider.describe();
-  }
-}
+// What the sliders of a page share. component.js gives it `onFrames`.
+export const drags = {
+  frames: new Frames((answer) => drags.onFrames(answer.problem ? {} : answer)),
+
+  // `settings` are the values in force, which a request holds in full.
+  offer({ url, settings }) {
+    Object.assign(this, { url, settings });
+  },
+
+  ask(setting, value) {
+    if (!this.url) return;
+    this.settings = { ...this.settings, [setting]: value };
+    this.frames.ask(this.url, this.settings);
+  },
+
+  // The page has run to its end, after the move with this serial number.
+  answer(serial) {
+    this.answered = serial;
+    for (const slider of sliders) slider.catchUp();
+    if ([...sliders].some((slider) => slider.held || slider.waiting)) return;
+    this.frames.cancel();
+    this.onFrames({});
+  },
+};
 
 export default class Slider {
   constructor(parent, { send }) {
-    Object.assign(this, { send, sent: [], previewed: false });
+    this.send = send;
     this.root = element("div", "lab lab-slider", parent);
     const caption = element("div", "lab-slider-caption", this.root);
     this.label = element("span", "", caption);
@@ -55,7 +66,7 @@ export default class Slider {
     };
     this.track.onpointermove = (event) => this.dragTo(event);
     this.track.onpointerup = (event) => {
-      if (this.track.hasPointerCapture(event.pointerId)) this.value = this.valueAt(event);
+      this.dragTo(event);
       this.release();
     };
     this.track.onpointercancel = () => this.release();
@@ -83,7 +94,7 @@ export default class Slider {
   }
 
   get waiting() {
-    return this.previewed || this.sent.at(-1) > answered;
+    return this.serial > (drags.answered ?? 0);
   }
 
   describe() {
@@ -109,54 +120,51 @@ export default class Slider {
   go(value) {
     if (value === this.value) return;
     this.value = value;
+    const { setting } = this.data;
     clearTimeout(this.resting);
-    if (this.held && this.data.follow) this.resting = setTimeout(() => this.tell(), REST_MS);
-    if (this.held) this.follow();
+    if (setting) {
+      drags.ask(setting, value);
+      this.framed = true;
+      this.resting = setTimeout(() => this.tell(), REST_MS);
+    }
+    if (this.held) this.catchUp();
     else this.tell();
-    this.describe();
   }
 
-  follow() {
-    if (this.timer || this.value === this.told || !this.data.follow || !sendDrag) return;
-    if (this.sent.at(-MOST_UNANSWERED) > answered) return;
-    this.previewed = true;
-    sendDrag(this.request());
-    this.timer = setTimeout(() => {
-      this.timer = null;
-      if (this.held) this.follow();
-    }, DRAG_GAP_MS);
+  // Without frames, a slider that is followed reruns the page, each time the last run has ended.
+  catchUp() {
+    const { follow, setting } = this.data;
+    if (this.held && follow && !setting && !this.waiting && this.value !== this.told) this.tell();
+    this.describe();
   }
 
   release() {
     if (!this.held) return;
     this.held = false;
-    clearTimeout(this.resting);
-    if (this.value !== this.told || this.previewed) this.tell();
+    // Even at an unchanged value, the page's answer is what ends the frames.
+    if (this.value !== this.told || this.framed) this.tell();
     this.describe();
   }
 
   tell() {
-    this.previewed = false;
-    this.send("move", this.request());
-    this.describe();
-  }
-
-  request() {
+    clearTimeout(this.resting);
+    clearTimeout(this.patience);
     Object.assign(this, {
       told: this.value,
-      sent: [...this.sent.slice(-MOST_UNANSWERED), ++serial],
+      serial: ++lastSerial,
+      framed: this.framed && this.held,
     });
-    clearTimeout(this.patience);
     this.patience = setTimeout(() => {
-      this.sent = [];
-      this.describe();
+      this.serial = 0;
+      drags.answer(drags.answered);
     }, PATIENCE_MS);
-    return { name: this.data.name, value: this.value, serial };
+    this.send("move", { value: this.value, serial: this.serial });
+    this.describe();
   }
 
   destroy() {
     clearTimeout(this.resting);
-    clearTimeout(this.timer);
+    clearTimeout(this.patience);
     sliders.delete(this);
     this.root.remove();
   }

@@ -1,15 +1,15 @@
 // A saved sweep (see sweep_choices.py): the scrubber, its spectra, and the other settings.
 
+import { Chart } from "./chart.js";
 import { element } from "./dom.js";
 import Scrubber from "./scrubber.js";
-import Spectrum from "./spectrum.js";
 
 export class SweepFile {
   constructor(parent, host, data, header) {
     this.scrubber = new Scrubber(parent, host);
     const row = element("div", "lab-spectra");
-    this.scrubber.curves.root.before(row);
-    this.spectra = Object.values(data.variants)[0].tracks.map(() => new Spectrum(row, host));
+    this.scrubber.more.before(row);
+    this.spectra = Object.values(data.variants)[0].tracks.map(() => new Chart(row, host));
     this.scrubber.onFrame = (frames) => this.showSpectra(frames);
     this.chosen = data.choices.map(({ start }) => start);
     data.choices.forEach((choice, which) => this.addControl(header, choice, which));
@@ -33,7 +33,7 @@ export class SweepFile {
   showSpectra(frames) {
     frames.forEach(({ spectrum }, i) => {
       this.spectra[i].root.hidden = !spectrum;
-      if (spectrum) this.spectra[i].show({ figure: spectrum, height: "13rem" });
+      if (spectrum) this.spectra[i].show({ figure: spectrum, height: "14rem", dragged: true });
     });
   }
 

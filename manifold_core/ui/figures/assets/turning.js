@@ -1,64 +1,93 @@
 // A line that turns over a flat cloud, with LPP's loss and PCA's variance at every angle.
 // The matrices and the two best angles come from lesson/projection_angle.py.
 
-import { saveMenu } from "./download.js";
+import { Chart } from "./chart.js";
 import { button, element } from "./dom.js";
+import { plotArea } from "./plotly.js";
+import { themeOf } from "./theme.js";
 
 const REACH = 5.6;
-const CURVE = { left: 16, width: 368, height: 112, tops: { lpp: 30, pca: 200 } };
-
-function shape(tag, parent, attributes = {}, text = undefined) {
-  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  if (text !== undefined) node.textContent = text;
-  parent.append(node);
-  return set(node, attributes);
-}
-
-function set(node, attributes) {
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  return node;
-}
+const GREY = "#8a919c";
+const ANGLES = Array.from({ length: 181 }, (_, angle) => angle);
+const CURVES = {
+  lpp: { title: "LPP's scaled loss", best: "least", axis: "", domain: [0.6, 1] },
+  pca: { title: "PCA's variance", best: "most", axis: "2", domain: [0, 0.4] },
+};
 
 const direction = (angle) => [Math.cos((angle * Math.PI) / 180), Math.sin((angle * Math.PI) / 180)];
+const along = (unit, length) => unit.map((part) => length * part);
+const diameter = (unit) => [along(unit, -REACH), along(unit, REACH)];
 const form = ([[xx, xy], [, yy]], [x, y]) => xx * x * x + 2 * xy * x * y + yy * y * y;
-const across = (angle) => CURVE.left + (CURVE.width * angle) / 180;
-const diameter = ([x, y]) => ({ x1: -REACH * x, y1: REACH * y, x2: REACH * x, y2: -REACH * y });
-
-function follow(svg, move, release) {
-  const place = (event) =>
-    move(new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse()));
-  svg.onpointerdown = (event) => {
-    svg.setPointerCapture(event.pointerId);
-    place(event);
-  };
-  svg.onpointermove = (event) => svg.hasPointerCapture(event.pointerId) && place(event);
-  svg.onpointerup = release;
-}
+const trace = (places, style) => ({
+  x: places.map(([x]) => x),
+  y: places.map(([, y]) => y),
+  hoverinfo: "skip",
+  ...style,
+});
+const segments = (pairs, line) => ({
+  type: "path",
+  path: pairs.map(([from, to]) => `M${from}L${to}`).join(""),
+  layer: "below",
+  line,
+});
 
 export default class Turning {
-  constructor(parent, { send }) {
+  constructor(parent, host) {
     this.root = element("div", "lab lab-turning", parent);
+    const pictures = element("div", "lab-turning-pictures", this.root);
+    this.cloud = this.addChart(
+      element("div", "lab-cloud", pictures),
+      host,
+      (x, y) => ((Math.atan2(0.5 - y, x - 0.5) * 180) / Math.PI + 180) % 180,
+    );
+    this.curves = this.addChart(element("div", "lab-curves", pictures), host, (x) =>
+      Math.max(0, Math.min(180, 180 * x)),
+    );
     // Held arrow keys should not each cost the server a run.
     this.report = () => {
       clearTimeout(this.timer);
-      this.timer = setTimeout(() => send("angle", Number(this.angle.toFixed(2))), 400);
+      this.timer = setTimeout(() => host.send("angle", Number(this.angle.toFixed(2))), 400);
     };
+    this.addControls(element("div", "lab-turning-controls", this.root));
+    this.readout = element("p", "lab-turning-readout", this.root);
+  }
+
+  // `angleAt` takes the pointer's place in shares of the plot's area.
+  addChart(parent, host, angleAt) {
+    const chart = new Chart(parent, host);
+    const { plot } = chart;
+    const follow = ({ clientX, clientY }) => {
+      const [box, { left, top, width, height }] = [plot.getBoundingClientRect(), plotArea(plot)];
+      this.turn(angleAt((clientX - box.left - left) / width, (clientY - box.top - top) / height));
+    };
+    plot.onpointerdown = (event) => {
+      if (!plot.layout) return;
+      plot.setPointerCapture(event.pointerId);
+      follow(event);
+    };
+    plot.onpointermove = (event) => plot.hasPointerCapture(event.pointerId) && follow(event);
+    plot.onpointerup = () => this.report();
+    return chart;
+  }
+
+  addControls(row) {
+    const label = element("label", "", row, "Angle");
+    this.slider = Object.assign(element("input", "", label), { type: "range", max: 180 });
+    this.slider.oninput = () => this.turn(this.slider.valueAsNumber);
+    this.slider.onchange = this.report;
+    for (const name of Object.keys(CURVES)) {
+      const method = name.toUpperCase();
+      button(row, `${method}'s line`, `Turn to the line that ${method} finds`, () => {
+        this.turn(this.data[name].angle);
+        this.report();
+      });
+    }
   }
 
   // The server only echoes the angle, so after the first time it is this view that knows best.
   show(data) {
-    if (this.data) return;
     this.data = data;
-    const pictures = element("div", "lab-turning-pictures", this.root);
-    this.drawCloud(pictures);
-    this.drawCurves(pictures);
-    this.addControls(element("div", "lab-turning-controls", this.root));
-    this.readout = element("p", "lab-turning-readout", this.root);
-    this.turn(data.angle);
-    saveMenu(this.root, {}, () => ({
-      name: "LPP and PCA at every angle",
-      drawings: [...pictures.querySelectorAll("svg")],
-    }));
+    return this.turn(this.angle ?? data.angle);
   }
 
   measure(angle) {
@@ -68,145 +97,111 @@ export default class Turning {
     return { stretch, spread, lpp: stretch / spread, pca };
   }
 
-  drawCloud(parent) {
-    const { points, colours, edges } = this.data;
-    const svg = shape("svg", parent, {
-      class: "lab-cloud",
-      viewBox: "-6.5 -6.5 13 13",
-      role: "img",
-      "aria-label": "Two bands of points, and their shadows on the line",
-    });
-    const at = (i) => `${points[i][0]} ${-points[i][1]}`;
-    shape("path", svg, {
-      class: "lab-web",
-      d: edges.map(([i, j]) => `M${at(i)}L${at(j)}`).join(""),
-    });
-    for (const name of ["lpp", "pca"]) {
-      const { angle, colour } = this.data[name];
-      const [x, y] = direction(angle);
-      shape("line", svg, { class: "lab-best", stroke: colour, ...diameter([x, y]) });
-      shape(
-        "text",
-        svg,
-        { x: -5.95 * x, y: 5.95 * y + 0.2, fill: colour, "text-anchor": "middle" },
-        name.toUpperCase(),
-      );
-    }
-    this.drops = shape("path", svg, { class: "lab-drops" });
-    this.line = shape("line", svg, { class: "lab-axis" });
-    points.forEach(([x, y], i) =>
-      shape("circle", svg, { class: "lab-dot", cx: x, cy: -y, fill: colours[i] }),
-    );
-    this.shadows = colours.map((fill) => shape("circle", svg, { class: "lab-shadow", fill }));
-    this.handle = shape("circle", svg, { class: "lab-handle", r: 0.28 });
-    follow(
-      svg,
-      ({ x, y }) => this.turn(((Math.atan2(-y, x) * 180) / Math.PI + 180) % 180),
-      this.report,
-    );
-  }
-
-  drawCurves(parent) {
-    const svg = shape("svg", parent, {
-      class: "lab-curves",
-      viewBox: "0 0 400 345",
-      role: "img",
-      "aria-label": "LPP's loss and PCA's variance at each angle",
-    });
-    const angles = Array.from({ length: 181 }, (_, angle) => angle);
-    const titles = { lpp: ["LPP's scaled loss", "least"], pca: ["PCA's variance", "most"] };
-    this.curves = Object.entries(titles).map(([name, [title, best]]) => {
-      const { angle, colour } = this.data[name];
-      const [top, floor] = [CURVE.tops[name], CURVE.tops[name] + CURVE.height];
-      const highest = Math.max(...angles.map((each) => this.measure(each)[name]));
-      const spot = (each) => ({
-        cx: across(each),
-        cy: floor - (0.92 * CURVE.height * this.measure(each)[name]) / highest,
-      });
-      shape("path", svg, { class: "lab-rule", d: `M${across(0)} ${top}V${floor}H${across(180)}` });
-      for (const tick of [0, 45, 90, 135, 180])
-        shape("text", svg, { class: "lab-tick", x: across(tick), y: floor + 17 }, `${tick}°`);
-      shape("polyline", svg, {
-        class: "lab-curve",
-        stroke: colour,
-        points: angles.map((each) => Object.values(spot(each))).join(" "),
-      });
-      shape("line", svg, {
-        class: "lab-best",
-        stroke: colour,
-        x1: across(angle),
-        x2: across(angle),
-        y1: top,
-        y2: floor,
-      });
-      shape("circle", svg, { ...spot(angle), r: 5, fill: colour });
-      shape(
-        "text",
-        svg,
-        { x: across(180), y: top - 10, fill: colour, "text-anchor": "end" },
-        `${best} at ${angle.toFixed(1)}°`,
-      );
-      const label = shape("text", svg, {
-        x: across(0),
-        y: top - 10,
-        "font-weight": 600,
-        fill: "currentColor",
-      });
-      return { name, title, spot, label, mark: shape("circle", svg, { class: "lab-now", r: 8 }) };
-    });
-    follow(
-      svg,
-      ({ x }) => this.turn(Math.max(0, Math.min(180, ((x - CURVE.left) / CURVE.width) * 180))),
-      this.report,
-    );
-  }
-
-  addControls(row) {
-    const label = element("label", "", row, "Angle");
-    this.slider = Object.assign(element("input", "", label), {
-      type: "range",
-      min: 0,
-      max: 180,
-      step: 1,
-    });
-    this.slider.oninput = () => this.turn(this.slider.valueAsNumber);
-    this.slider.onchange = this.report;
-    for (const name of ["lpp", "pca"]) {
-      button(
-        row,
-        `${name.toUpperCase()}'s line`,
-        `Turn to the line that ${name.toUpperCase()} finds`,
-        () => {
-          this.turn(this.data[name].angle);
-          this.report();
-        },
-      );
-    }
-  }
-
   turn(angle) {
     this.angle = this.slider.value = angle;
-    const [x, y] = direction(angle);
-    const now = this.measure(angle);
-    set(this.line, diameter([x, y]));
-    set(this.handle, { cx: REACH * x, cy: -REACH * y });
-    const drops = this.data.points.map(([pointX, pointY], i) => {
-      const along = pointX * x + pointY * y;
-      set(this.shadows[i], { cx: along * x, cy: -along * y });
-      return `M${pointX} ${-pointY}L${along * x} ${-along * y}`;
-    });
-    set(this.drops, { d: drops.join("") });
-    for (const { name, title, spot, label, mark } of this.curves) {
-      set(mark, spot(angle));
-      label.textContent = `${title}: ${now[name].toPrecision(3)}`;
-    }
-    const cost = `loss ÷ weighted variance = ${now.stretch.toPrecision(3)} ÷ ${now.spread.toFixed(0)} = ${now.lpp.toPrecision(3)}`;
+    const { stretch, spread, lpp, pca } = this.measure(angle);
+    const loss = `${stretch.toPrecision(3)} ÷ ${spread.toFixed(0)} = ${lpp.toPrecision(3)}`;
     this.readout.textContent =
-      this.slider.ariaValueText = `At ${angle.toFixed(1)}°, ${cost}, and variance = ${now.pca.toPrecision(3)}.`;
+      this.slider.ariaValueText = `At ${angle.toFixed(1)}°, loss ÷ weighted variance = ${loss}, and variance = ${pca.toPrecision(3)}.`;
+    const [theme, height] = [themeOf(this.cloud.root), "min(25rem, 60vh)"];
+    return Promise.all([
+      this.cloud.show({
+        figure: this.cloudFigure(theme),
+        height,
+        label: "Two bands of points, and their shadows on the line",
+      }),
+      this.curves.show({
+        figure: this.curvesFigure(theme),
+        height,
+        label: "LPP's loss and PCA's variance at each angle",
+      }),
+    ]);
+  }
+
+  cloudFigure({ zoom }) {
+    const { points, colours, edges } = this.data;
+    const unit = direction(this.angle);
+    const shadows = points.map(([x, y]) => along(unit, x * unit[0] + y * unit[1]));
+    const best = Object.keys(CURVES).map((name) => {
+      const { angle, colour: color } = this.data[name];
+      const label = {
+        text: [name.toUpperCase(), ""],
+        textposition: "bottom center",
+        textfont: { color },
+      };
+      return trace(diameter(direction(angle)), {
+        mode: "lines+text",
+        line: { color, dash: "dash" },
+        ...label,
+      });
+    });
+    const dots = (places, size) =>
+      trace(places, { mode: "markers", marker: { color: colours, size: size * zoom } });
+    const handle = { color: GREY, size: [0, 16 * zoom], opacity: 1 };
+    const axis = { visible: false, range: [-6.5, 6.5], constrain: "domain" };
+    return {
+      data: [
+        ...best,
+        trace(diameter(unit), { mode: "lines+markers", line: { color: GREY }, marker: handle }),
+        dots(points, 5),
+        dots(shadows, 7),
+      ],
+      layout: {
+        ...{ xaxis: axis, yaxis: { ...axis, scaleanchor: "x" }, showlegend: false },
+        margin: { l: 8, r: 8, t: 8, b: 8 },
+        shapes: [
+          segments(
+            edges.map((ends) => ends.map((i) => points[i])),
+            { color: `${GREY}59`, width: 1 },
+          ),
+          segments(
+            points.map((point, i) => [point, shadows[i]]),
+            { color: `${GREY}33`, width: 1 },
+          ),
+        ],
+      },
+    };
+  }
+
+  curvesFigure({ zoom }) {
+    const layout = { showlegend: false, annotations: [] };
+    const data = Object.entries(CURVES).flatMap(([name, { title, best, axis, domain }]) => {
+      const { angle, colour: color } = this.data[name];
+      const on = (angles, style) =>
+        trace(
+          angles.map((each) => [each, this.measure(each)[name]]),
+          { xaxis: `x${axis}`, yaxis: `y${axis}`, cliponaxis: false, ...style },
+        );
+      layout[`xaxis${axis}`] = { range: [0, 180], dtick: 45, ticksuffix: "°", anchor: `y${axis}` };
+      layout[`yaxis${axis}`] = { domain, rangemode: "tozero", nticks: 4, anchor: `x${axis}` };
+      const above = {
+        xref: "paper",
+        yref: "paper",
+        y: domain[1],
+        yanchor: "bottom",
+        showarrow: false,
+      };
+      layout.annotations.push(
+        {
+          ...above,
+          x: 0,
+          text: `<b>${title}: ${this.measure(this.angle)[name].toPrecision(3)}</b>`,
+        },
+        { ...above, x: 1, text: `${best} at ${angle.toFixed(1)}°`, font: { color } },
+      );
+      const ring = { color: GREY, size: 16 * zoom, symbol: "circle-open", line: { width: 2.5 } };
+      return [
+        on(ANGLES, { mode: "lines", line: { color, width: 2.5 * zoom } }),
+        on([angle], { mode: "markers", marker: { color, size: 10 * zoom } }),
+        on([this.angle], { mode: "markers", marker: ring }),
+      ];
+    });
+    return { data, layout };
   }
 
   destroy() {
     clearTimeout(this.timer);
+    for (const chart of [this.cloud, this.curves]) chart.destroy();
     this.root.remove();
   }
 }
