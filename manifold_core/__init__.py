@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from manifold_core.methods.mlle import ModifiedLLE as ModifiedLLE
     from manifold_core.methods.npe import NPE as NPE
     from manifold_core.methods.registration import register as register
+    from manifold_core.methods.slle import SupervisedLLE as SupervisedLLE
     from manifold_core.methods.spp import SPP as SPP
     from manifold_core.methods.spread import Spread as Spread
     from manifold_core.scores.assess import assess as assess
@@ -31,6 +32,7 @@ _HOMES = {
     "NPE": "methods.npe",
     "SPP": "methods.spp",
     "Spread": "methods.spread",
+    "SupervisedLLE": "methods.slle",
     "assess": "scores.assess",
     "check": "analysis.checker.verdict",
     "load": "data.load",

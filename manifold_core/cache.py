@@ -4,12 +4,11 @@ import hashlib
 import sys
 import threading
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from manifold_core.runtime.progress import report
@@ -21,8 +20,11 @@ DEFAULT_BYTES = 1 << 30
 _WAIT_SECONDS = 0.1
 
 
-def digest(array: NDArray[Any]) -> str:
-    """Identify a numeric array by its shape, its type and every byte of it."""
+def digest(array: Any) -> str:
+    """Identify a numeric array, dense or sparse, by its shape, its type and every byte of it."""
+    if sparse.issparse(array):
+        rows = sparse.csr_array(array)
+        return f"{rows.shape} {' '.join(map(digest, (rows.data, rows.indices, rows.indptr)))}"
     hasher = hashlib.sha256(f"{array.shape}{array.dtype.str}".encode())
     hasher.update(np.ascontiguousarray(array).data)
     return hasher.hexdigest()
@@ -91,6 +93,12 @@ class StageCache:
             with self._lock:
                 del self._running[key]
             finished.set()
+
+    def adopt(self, entries: Mapping[Key, Any]) -> None:
+        """Hold these values too, where their keys are absent."""
+        for key, value in entries.items():
+            if key not in self._entries:
+                self._store(key, value)
 
     def _store(self, key: Key, value: object) -> None:
         size = size_of(value) + size_of(key)

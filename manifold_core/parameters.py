@@ -165,6 +165,20 @@ _TABLE = (
         specialised=True,
     ),
     Parameter(
+        "class_gap",
+        float,
+        0.2,
+        "Gap between classes",
+        "Added to each distance between two classes, as a share of the data's diameter. At 0 the "
+        "labels have no effect, and at 1 a point's neighbours are of its own class.",
+        highest=1,
+        link="class_gap",
+        app_range=(0, 1),
+        steps=(0.0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0),
+        place="main",
+        specialised=True,
+    ),
+    Parameter(
         "spread",
         float,
         0.0,

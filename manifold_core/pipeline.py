@@ -6,16 +6,21 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.utils import check_array
 
 from manifold_core.arrays import Floats, Integers, Mask
+from manifold_core.data.dataset import Dataset
 from manifold_core.data.offers import Offer
+from manifold_core.errors import DataError, SettingError
 from manifold_core.graph.edges import Graph
 from manifold_core.graph.point_set import PointSet
+from manifold_core.graph.rows import Rows
 from manifold_core.methods.spread import Spread
 from manifold_core.notes import warning, with_level
 from manifold_core.parameters import MAX_AXES
 from manifold_core.prepared import CACHE as CACHE
 from manifold_core.prepared import Prepared as Prepared
+from manifold_core.prepared import cached as cached
 from manifold_core.prepared import prepare as prepare
 from manifold_core.scores.artefacts import artefact_notes
 from manifold_core.scores.assess import Scores, score_picture, visible_trust_and_recall
@@ -25,7 +30,7 @@ from manifold_core.scores.quality import (
     local_error,
 )
 from manifold_core.settings import Settings as Settings
-from manifold_core.wording import counted
+from manifold_core.wording import counted, listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +71,7 @@ class Result:
     @cached_property
     def _artefacts(self) -> list[Offer]:
         dataset, steps = self.prepared.dataset, self.prepared.preparer.preparation
-        return artefact_notes(dataset, steps, self.coordinates, self.left_out)
+        return artefact_notes(dataset, steps, self.coordinates, self.rows.apart)
 
     @property
     def eigenvalues(self) -> Floats | None:
@@ -86,16 +91,27 @@ class Result:
     @property
     def node_of(self) -> Integers:
         """Each row's node in `graph`, or -1 if it was placed after the fit."""
-        return self.estimator.distinct_.point_of
+        return self.rows.fitted.point_of
 
     @property
     def pieces(self) -> Integers | None:
         return getattr(self.estimator, "pieces_", None)
 
+    @cached_property
+    def rows(self) -> Rows:
+        """What the fit did with each row."""
+        # Coordinates from elsewhere come without a fit.
+        return getattr(self.estimator, "rows_", None) or self.prepared.rows()
+
     @property
     def left_out(self) -> Mask:
-        """The far rows that took no part in the fit, and were placed after it."""
-        return getattr(self.estimator, "left_out_", np.zeros(len(self.coordinates), dtype=bool))
+        """The rows that took no part in the fit, because they hold a code for "missing"."""
+        return self.rows.left_out
+
+    @property
+    def far(self) -> Mask:
+        """The rows that lie far from all the others, with or without such a code."""
+        return self.rows.far
 
     def flipped(self, signs: Floats) -> "Result":
         """The same result with axis i multiplied by `signs[i]`."""
@@ -107,15 +123,14 @@ class Result:
 
     @cached_property
     def scores(self) -> Scores:
-        dataset, left_out = self.prepared.dataset, self.left_out
-        point_set = self.prepared.point_set()
-        return score_picture(point_set, self.coordinates, dataset.labels, dataset.truth, left_out)
+        dataset, point_set = self.prepared.dataset, self.prepared.point_set()
+        return score_picture(point_set, self.coordinates, dataset.labels, dataset.truth, self.far)
 
     @cached_property
     def visible_recall(self) -> float:
         """The leading score, without waiting for the others."""
         point_set = self.prepared.point_set()
-        return visible_trust_and_recall(point_set, self.coordinates, self.left_out)[1]
+        return visible_trust_and_recall(point_set, self.coordinates, self.far)[1]
 
     @cached_property
     def local_error(self) -> Floats:
@@ -125,17 +140,23 @@ class Result:
         lost = local_error(self.coordinates[point_set.in_table.rows], near)
         return np.append(lost, np.nan)[point_set.in_table.point_of]
 
-    def place(self, X: Floats) -> Floats:
-        """Coordinates for further rows, given in the data set's own units."""
-        rows = self.prepared.preparer.transform(X)
+    def place(self, X: Any) -> Floats:
+        """Coordinates for further rows, given in the data set's own units.
+
+        The columns of a DataFrame or a loaded data set are matched by name, and others by position.
+        """
+        rows = self._prepared_rows(X)
         with self.settings.method_info.failing_plainly():
             return np.asarray(self.estimator.transform(rows)) @ self.correction
 
-    def far_rows(self, X: Floats) -> Mask:
+    def far_rows(self, X: Any) -> Mask:
         """Which further rows lie too far from the fitted ones for their place to mean anything."""
-        return self.estimator.far_rows(self.prepared.preparer.transform(X))
+        return self.estimator.far_rows(self._prepared_rows(X))
 
-    def far_notes(self, X: Floats) -> list[str]:
+    def _prepared_rows(self, X: Any) -> Floats:
+        return self.prepared.preparer.transform(_in_features_of(self.prepared.dataset, X))
+
+    def far_notes(self, X: Any) -> list[str]:
         far = np.flatnonzero(self.far_rows(X)) + 1
         if not len(far):
             return []
@@ -151,19 +172,48 @@ def embed(prepared: Prepared, settings: Settings, axes: int = MAX_AXES) -> Resul
     prepared = prepared.measured(settings.metric).affordable([settings])
     point_set = prepared.point_set(axes)
     estimator = fitted(settings, point_set, prepared.dataset.labels)
-    seconds = sum(point_set.seconds.values())
+    seconds = point_set.seconds
     correction: Floats = np.eye(estimator.embedding_.shape[1])
     if settings.true_proportions:
-        correction = correction_for(estimator.embedding_, point_set.without(estimator.left_out_))
+        correction = correction_for(estimator.embedding_, point_set.without(estimator.rows_.far))
     return Result(prepared, settings, estimator, correction, seconds)
 
 
 def fitted(settings: Settings, point_set: PointSet, labels: ArrayLike | None) -> Any:
     """The estimator that `settings` describe, fitted under the point set's metric."""
-    parameters = settings.parameters()
-    parameters.pop("metric", None)
-    with settings.method_info.failing_plainly():
-        estimator = settings.method_info.estimator(**parameters)
+    method, estimator = settings.method_info, settings.estimator()
+    if settings.supervised and not settings.uses_labels:
+        raise SettingError(
+            f"{method.name} cannot be supervised. {method.why_ignored('supervised')}"
+        )
+    with method.failing_plainly():
         if settings.spreads:
             estimator = Spread(estimator, settings.spread)
         return estimator.fit_point_set(point_set, labels)
+
+
+def _in_features_of(fitted: Dataset, X: Any) -> Floats:
+    """Further rows as an array whose columns are the fitted data's features, in their order."""
+    wanted = fitted.feature_names
+    if isinstance(X, Dataset):
+        import pandas as pd
+
+        X = pd.DataFrame(X.X, columns=X.feature_names if X.named_features else None, copy=False)
+    columns = list(getattr(X, "columns", ()))
+    place = {str(name).strip(): place for place, name in enumerate(columns)}
+    # Columns that are only numbered, as those of DataFrame(array) are, have no names to match.
+    is_numbered = columns == list(range(len(columns))) and not place.keys() >= set(wanted)
+    if wanted and fitted.named_features and not is_numbered:
+        if missing := [name for name in wanted if name not in place]:
+            raise DataError(
+                f"The new rows lack {counted(len(missing), 'column')} of the fitted data: "
+                f"{listed(missing, 10)}."
+            )
+        X = X[[columns[place[name]] for name in wanted]]
+    rows = check_array(X, "csr", dtype=np.float64, input_name="X")
+    if rows.shape[1] != fitted.X.shape[1]:
+        raise DataError(
+            f"The new rows have {counted(rows.shape[1], 'column')}, and the fitted data have "
+            f"{fitted.X.shape[1]:,}."
+        )
+    return rows

@@ -37,6 +37,7 @@ class Settings:
     spread: float = _default("spread")
     kernel_width: float = _default("kernel_width")
     landmarks: int = _default("landmarks")
+    class_gap: float = field(default=_default("class_gap"), kw_only=True)
     own: Mapping[str, Any] | tuple[tuple[str, Any], ...] = ()
     """Values for a registered method's own parameters. They are kept as sorted pairs."""
     _method: Method | None = field(default=None, repr=False, kw_only=True)
@@ -99,6 +100,13 @@ class Settings:
         """What the method's estimator takes."""
         names = ("n_components", *self.method_info.parameters)
         return {name: getattr(self, name) for name in names} | dict(self.own)
+
+    def estimator(self) -> Any:
+        """The method's estimator, unfitted. It takes its metric from the point set."""
+        parameters = self.parameters()
+        parameters.pop("metric", None)
+        with self.method_info.failing_plainly():
+            return self.method_info.estimator(**parameters)
 
     def arguments(self) -> dict[str, Any]:
         """The keywords that repeat these settings, without those that have no effect."""

@@ -46,7 +46,8 @@ def test_only_a_fit_that_is_out_of_reach_is_sampled_unasked(monkeypatch):
 @pytest.mark.parametrize("method", ["lle", "lpp", "npe", "pca", "lda", "isomap"])
 def test_a_sampled_result_has_scores_and_all_rows(method):
     prepared = prepare(builtin("digits"), cache=StageCache(), sample=300)
-    result = embed(prepared, Settings(method, supervised=True, true_proportions=True))
+    supervised = method in ("lpp", "npe")
+    result = embed(prepared, Settings(method, supervised=supervised, true_proportions=True))
     np.testing.assert_allclose(result.coordinates, result.place(prepared.X), atol=1e-6)
     assert result.scores.trustworthiness > 0.7
     assert np.isfinite(result.local_error).sum() == 300

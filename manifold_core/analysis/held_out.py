@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from manifold_core.analysis.recognition import Protocol, classify
-from manifold_core.analysis.series import scoring_key, subset
-from manifold_core.arrays import Integers, seeded_sample
+from manifold_core.arrays import Integers
 from manifold_core.cache import StageCache
 from manifold_core.errors import LabError
-from manifold_core.pipeline import Prepared, Settings, embed
+from manifold_core.labels import class_numbers
+from manifold_core.pipeline import Prepared, Settings, cached, embed
 from manifold_core.runtime.progress import report
-from manifold_core.scores.assess import class_numbers
 from manifold_core.scores.quality import SCORED_NEIGHBOURS, nearest_in_picture
 
 FOLDS, MAX_ROWS = 5, 5000
@@ -36,17 +35,20 @@ def held_out(prepared: Prepared, settings: Settings) -> HeldOut | None:
     """Cross-validates the picture. None where the method or the classes allow no such test."""
     if not settings.method_info.places_new or prepared.dataset.labels is None:
         return None
-    key = ("held out", scoring_key(prepared), settings.without_unused())
-    return prepared.cache.get(key, lambda: _cross_validate(prepared, settings))
+    return _cross_validate(prepared, settings.without_unused())
 
 
+@cached("held out")
 def _cross_validate(prepared: Prepared, settings: Settings) -> HeldOut | None:
-    # One row of each set of copies, or a held-out row's twin would be among the fitted.
-    rows = prepared.point_set().in_table.rows
-    rows = rows[seeded_sample(len(rows), MAX_ROWS)]
-    classes = class_numbers(np.asarray(prepared.dataset.labels), len(prepared.X))
+    # One row of each group of copies or replicates, or a held-out row's twin would be fitted.
+    point_set = prepared.point_set().sampled(MAX_ROWS)
+    rows = point_set.in_table.rows[point_set.distinct.point_of[point_set.inseparable().rows]]
+    classes = class_numbers(np.asarray(prepared.dataset.labels), prepared.n_rows)
+    rows = rows[classes[rows] >= 0]
+    if len(rows) < 2 * FOLDS:
+        return None
     sizes = np.bincount(classes[rows])
-    if len(rows) < 2 * FOLDS or sizes.max() < 2:
+    if sizes.max() < 2:
         return None
     # Few enough voters that a typical class can win.
     voters = int(np.clip(np.median(sizes[sizes > 0]) // 2, 1, SCORED_NEIGHBOURS))
@@ -54,7 +56,7 @@ def _cross_validate(prepared: Prepared, settings: Settings) -> HeldOut | None:
     for fold in range(FOLDS):
         report("Placing held-out rows", fold / FOLDS)
         train, test = rows[fold_of != fold], rows[fold_of == fold]
-        part = subset(prepared, train, StageCache(), labelled=True)
+        part = prepared.only(train, StageCache(), labelled=True)
         try:
             result = embed(part, _within_reach(part, settings), axes=1)
             placed = result.place(prepared.X[test])

@@ -79,7 +79,7 @@ class Standard:
     def merit(self, result: Result) -> Merit:
         """The result may come from the same rows after PCA, and is still held to these points."""
         picture = result.coordinates
-        span = span_of(picture, result.left_out)
+        span = span_of(picture, result.far)
         recall = self.scorer.visible_trust_and_recall(picture[self.rows], span)[1]
         return Merit(recall, self._flatness(result))
 

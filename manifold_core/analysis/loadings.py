@@ -6,7 +6,7 @@ import numpy as np
 
 from manifold_core.arrays import Floats
 from manifold_core.data.prepare import Preparer
-from manifold_core.pipeline import Prepared, Result
+from manifold_core.pipeline import Prepared, Result, cached
 
 
 def loadings(result: Result) -> Floats:
@@ -18,14 +18,11 @@ def loadings(result: Result) -> Floats:
     return result.prepared.preparer.on_features(result.projection) * _spreads(result.prepared)
 
 
+@cached("spreads")
 def _spreads(prepared: Prepared) -> Floats:
-    """Of the features as the axes meet them: prepared, but before PCA."""
-
-    def measure() -> Floats:
-        steps, rows = prepared.preparer.preparation, prepared.X
-        if steps.pca or steps.most_variable:
-            every_feature = replace(steps, pca=None, most_variable=None)
-            rows = Preparer(every_feature).fit_transform(prepared.dataset.X)
-        return np.std(rows, axis=0)
-
-    return prepared.cache.get(("spreads", prepared.key), measure)
+    """Of the features as the axes meet them: prepared, but before PCA, and without any code."""
+    steps, rows = prepared.preparer.preparation, prepared.X
+    if steps.pca or steps.most_variable:
+        every_feature = replace(steps, pca=None, most_variable=None)
+        rows = Preparer(every_feature).fit_transform(prepared.dataset.X)
+    return np.std(rows, axis=0, where=prepared.preparer.codes_[:, None] == 0)

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from manifold_core.analysis.series import fit_series, on_plain_graph, scoring_key
+from manifold_core.analysis.series import fit_series, on_plain_graph
 from manifold_core.arrays import Floats
 from manifold_core.errors import LabError
-from manifold_core.pipeline import Prepared, Result, Settings
+from manifold_core.pipeline import Prepared, Result, Settings, cached
 
 KS = (6, 8, 9, 10, 12, 14, 16, 18, 20, 24, 28, 32, 40)
 SECOND_VALUES = {"reg": (1e-5, 1e-4, 3e-4, 1e-3, 1e-2, 0.1), "t_scale": (0.2, 0.5, 1.0, 3.0, 10.0)}
@@ -63,21 +63,21 @@ def grid_settings(start: Settings, ks: Sequence[int], last: int = 0) -> list[Set
 
 def parameter_grid(prepared: Prepared, settings: Settings, ks: Sequence[int] = KS) -> ParameterGrid:
     prepared = prepared.measured(settings.metric)
-    usable, parameter = usable_ks(prepared, settings, ks), second_parameter(settings)
+    usable = usable_ks(prepared, settings, ks)
+    # The grid's first cell stands for it, whatever the present k and second parameter are.
+    return _grid(prepared, grid_settings(on_plain_graph(settings), usable)[0], tuple(usable))
+
+
+@cached("parameter grid")
+def _grid(prepared: Prepared, start: Settings, ks: tuple[int, ...]) -> ParameterGrid:
+    parameter = second_parameter(start)
     values = list(SECOND_VALUES[parameter]) if parameter else [np.nan]
-    series = grid_settings(on_plain_graph(settings), usable)
-
-    def compute() -> ParameterGrid:
-        found = fit_series(prepared, series, _scores, "Trying each setting")
-        if all(isinstance(one, LabError) for one in found) and isinstance(found[0], LabError):
-            raise found[0]
-        failed = [None] * len(_SCORES)
-        scores = np.array([failed if isinstance(one, LabError) else one for one in found], float)
-        return ParameterGrid(
-            usable, parameter, values, *scores.T.reshape(-1, len(values), len(usable))
-        )
-
-    return prepared.cache.get(("parameter grid", scoring_key(prepared), *series), compute)
+    found = fit_series(prepared, grid_settings(start, ks), _scores, "Trying each setting")
+    if all(isinstance(one, LabError) for one in found) and isinstance(found[0], LabError):
+        raise found[0]
+    failed = [None] * len(_SCORES)
+    scores = np.array([failed if isinstance(one, LabError) else one for one in found], float)
+    return ParameterGrid(list(ks), parameter, values, *scores.T.reshape(-1, len(values), len(ks)))
 
 
 def _scores(result: Result) -> list[float | None]:

@@ -4,20 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_array
 
 from manifold_core.analysis.complaints import complaint, way_out
 from manifold_core.analysis.judgement import HALF_UNROLLED, Merit, standard_of
 from manifold_core.analysis.parameter_grid import second_parameter, usable_ks
 from manifold_core.analysis.search import after_pca, best_setting, every_k, pca_sizes
-from manifold_core.analysis.series import on_plain_graph, scoring_key, subset
+from manifold_core.analysis.series import on_plain_graph
 from manifold_core.analysis.stable_range import Ranges, choose_k
 from manifold_core.cache import StageCache
-from manifold_core.data.dataset import Dataset
 from manifold_core.errors import LabError
-from manifold_core.pipeline import Prepared, Settings, embed, prepare
+from manifold_core.pipeline import Prepared, Settings, cached, embed
+from manifold_core.prepared import as_given
 
 MAX_ROWS = 5000
 FITS = 160
@@ -46,10 +44,8 @@ def recommend(
     X: ArrayLike, method: str = "lle", n_components: int = 2, *, metric: str = "euclidean"
 ) -> dict[str, Any]:
     """Parameters for the method's estimator, as in `LLE(**recommend(X))`."""
-    rows = check_array(X, dtype=[np.float64, np.float32], ensure_min_samples=2)
-    dataset = Dataset("", rows, [], [], distances=metric == "precomputed")
     start = Settings(method.lower(), n_components=n_components, metric=metric)
-    prepared = prepare(dataset, cache=StageCache()).measured(metric)
+    prepared = as_given(X, metric)
     k = usable_ks(prepared, start, [start.n_neighbors])[0]
     chosen = advise(prepared, replace(start, n_neighbors=k), [None], thorough=False).settings
     names = ["n_neighbors", second_parameter(chosen), "n_components"]
@@ -73,8 +69,7 @@ def advise(
     """
     prepared = prepared.measured(settings.metric).affordable([settings])
     choices = tuple(sizes or (None, *pca_sizes(prepared, settings.n_components)))
-    key = ("recommendation", scoring_key(prepared), settings.without_unused(), choices, thorough)
-    return prepared.cache.get(key, lambda: _advise(prepared, settings, choices, thorough))
+    return _advise(prepared, settings, choices, thorough)
 
 
 def advise_together(prepared: Prepared, panels: Sequence[Settings]) -> list[Recommendation]:
@@ -92,12 +87,13 @@ def advise_together(prepared: Prepared, panels: Sequence[Settings]) -> list[Reco
     return [advise(prepared, one, [None]) for one in with_k]
 
 
+@cached("recommendation")
 def _advise(
     prepared: Prepared, given: Settings, sizes: Sequence[int | None], thorough: bool
 ) -> Recommendation:
     start, d = on_plain_graph(given), given.n_components
-    blind = subset(
-        prepared, prepared.point_set().sampled(MAX_ROWS).in_table.rows, StageCache(_SEARCH_BYTES)
+    blind = prepared.only(
+        prepared.point_set().sampled(MAX_ROWS).in_table.rows, StageCache(_SEARCH_BYTES)
     )
     standard = standard_of(blind, d)
     # A wedge keeps more neighbours than the whole sheet squashed into a square, yet it is worse.

@@ -8,17 +8,14 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_array
 
-from manifold_core.analysis.series import scoring_key, subset
 from manifold_core.arrays import Floats, Integers
 from manifold_core.cache import StageCache
-from manifold_core.data.dataset import Dataset
 from manifold_core.errors import DataError, LabError, SettingError
-from manifold_core.pipeline import Prepared, Result, Settings, embed, prepare
+from manifold_core.pipeline import Prepared, Result, Settings, cached, embed
+from manifold_core.prepared import as_given
 from manifold_core.runtime.parallel import run_all
 from manifold_core.scores.align import procrustes
-from manifold_core.scores.assess import class_numbers
 
 Picture = tuple[Floats, Integers]
 
@@ -63,11 +60,8 @@ def stability(
     """
     if not isinstance(resamples, Integral) or resamples < 2:
         raise SettingError(f"resamples must be a whole number of at least 2, not {resamples!r}.")
-    rows = check_array(X, dtype=[np.float64, np.float32], ensure_min_samples=2)
     settings = Settings.of(estimator)
-    labels = None if y is None else class_numbers(y, len(rows))
-    dataset = Dataset("", rows, [], [], labels, distances=settings.metric == "precomputed")
-    prepared = prepare(dataset, cache=StageCache())
+    prepared = as_given(X, settings.metric, y if settings.uses_labels else None)
     found = stability_series(prepared, [settings], resamples, random_state)[0]
     if isinstance(found, LabError):
         raise found
@@ -91,17 +85,17 @@ def stability_series(
 ) -> list[Stability | LabError]:
     """The stability of each of some settings of one metric, all on the same resamples."""
     prepared = prepared.measured(series[0].metric).affordable(series)
+    return _measured(prepared, tuple(series), resamples, seed)
 
-    def compute() -> list[Stability | LabError]:
-        pictures = run_all(partial(_picture, prepared), series, "Fitting all the rows")
-        measure = partial(_movements, prepared, series, pictures)
-        moved = run_all(
-            measure, draw_resamples(prepared, resamples, seed), "Refitting on resamples"
-        )
-        return [_summary(*results) for results in zip(pictures, *moved, strict=True)]
 
-    key = ("stability", scoring_key(prepared), resamples, seed, *series)
-    return prepared.cache.get(key, compute)
+@cached("stability")
+def _measured(
+    prepared: Prepared, series: tuple[Settings, ...], resamples: int, seed: int
+) -> list[Stability | LabError]:
+    pictures = run_all(partial(_picture, prepared), series, "Fitting all the rows")
+    measure = partial(_movements, prepared, series, pictures)
+    moved = run_all(measure, draw_resamples(prepared, resamples, seed), "Refitting on resamples")
+    return [_summary(*results) for results in zip(pictures, *moved, strict=True)]
 
 
 def draw_resamples(prepared: Prepared, count: int = RESAMPLES, seed: int = 0) -> list[Integers]:
@@ -123,12 +117,12 @@ def _fit(prepared: Prepared, settings: Settings) -> Result | LabError:
 
 
 def _picture(prepared: Prepared, settings: Settings) -> Picture | LabError:
-    """The coordinates, and each row's piece. Far rows that were left out have piece -1."""
+    """The coordinates, and each row's piece. Far rows have piece -1, and are not measured."""
     fit = _fit(prepared, settings)
     if isinstance(fit, LabError):
         return fit
     piece_of = np.zeros(len(fit.coordinates), int) if fit.pieces is None else fit.pieces
-    return fit.coordinates, np.where(fit.left_out, -1, piece_of)
+    return fit.coordinates, np.where(fit.far, -1, piece_of)
 
 
 def _movements(
@@ -138,7 +132,7 @@ def _movements(
     rows: Integers,
 ) -> list[Floats | LabError]:
     """For each setting, how far each row moves in one resample; NaN for the rows that it lacks."""
-    part = subset(prepared, rows, StageCache(), labelled=True)
+    part = prepared.only(rows, StageCache(), labelled=True)
     part = replace(part, sample=prepared.sample or 0)
     point_set = part.point_set()
     point_set.neighbours(min(max(one.n_neighbors for one in series), point_set.n - 1))
@@ -149,7 +143,7 @@ def _movements(
         elif isinstance(refit := _fit(part, settings), LabError):
             movements.append(refit)
         else:
-            moved = np.full(len(prepared.X), np.nan)
+            moved = np.full(prepared.n_rows, np.nan)
             moved[rows] = _distances(refit.coordinates, picture[0][rows], picture[1][rows])
             movements.append(moved)
     return movements

@@ -9,7 +9,7 @@ import numpy as np
 from manifold_core.analysis.judgement import standard_of
 from manifold_core.analysis.parameter_grid import KS, usable_ks
 from manifold_core.analysis.search import WORTH_A_CHANGE, Line
-from manifold_core.analysis.series import fit_series, subset
+from manifold_core.analysis.series import fit_series
 from manifold_core.analysis.stability import Stability, draw_resamples, stability_series
 from manifold_core.arrays import Integers
 from manifold_core.cache import StageCache
@@ -67,7 +67,7 @@ def choose_k(line: Line, floor: float, start: Settings, *, thorough: bool) -> tu
         stable = min(inside), max(inside)
     movement = movements[k].overall if k in movements else None
     favoured = [k, *alike]
-    small = len(line.prepared.X) <= _FEW_ROWS and line.prepared.X.size <= _SMALL_CELLS
+    small = line.prepared.n_rows <= _FEW_ROWS and line.prepared.X.size <= _SMALL_CELLS
     if thorough and movements and small:
         choose = partial(_best_k, line.prepared, tried[k].settings)
         favoured += map(choose, draw_resamples(line.prepared))
@@ -75,7 +75,7 @@ def choose_k(line: Line, floor: float, start: Settings, *, thorough: bool) -> tu
 
 
 def _best_k(prepared: Prepared, settings: Settings, rows: Integers) -> int:
-    part = subset(prepared, rows, StageCache())
+    part = prepared.only(rows, StageCache())
     series = [replace(settings, n_neighbors=k) for k in usable_ks(part, settings, (4, *KS))]
     merits = fit_series(
         part, series, standard_of(part, settings.n_components).merit, "Choosing k on resamples"

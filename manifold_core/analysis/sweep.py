@@ -10,12 +10,12 @@ import numpy as np
 
 from manifold_core.analysis.judgement import Judgement, Standard, standard_of
 from manifold_core.analysis.jumps import Jumps, find_jumps
-from manifold_core.analysis.series import fit_series, on_plain_graph, scoring_key
+from manifold_core.analysis.series import fit_series, on_plain_graph
 from manifold_core.arrays import Floats, Integers, seeded_sample
 from manifold_core.errors import LabError, SettingError
 from manifold_core.notes import remark
 from manifold_core.parameters import MAX_AXES
-from manifold_core.pipeline import Prepared, Result, Settings
+from manifold_core.pipeline import Prepared, Result, Settings, cached
 from manifold_core.scores.align import mirroring, procrustes
 from manifold_core.scores.assess import Scores
 from manifold_core.scores.sheet import sheet_of
@@ -109,27 +109,32 @@ def sweep(
         )
     starts = tuple(replace(on_plain_graph(settings), n_neighbors=0) for settings in methods)
 
-    def compute() -> Sweep:
-        rows = seeded_sample(len(prepared.X), MAX_FRAME_POINTS)
-        series = [replace(settings, n_neighbors=k) for k in usable for settings in starts]
-        point_set.neighbours(usable[-1])  # The widest search first, so that it is the only one.
-        standards = {one.n_components: standard_of(prepared, one.n_components) for one in starts}
-        measure = partial(_frame, rows, standards)
-        fitted = fit_series(prepared, series, measure, "Fitting each k", axes)
-        tracks = [
-            _track(one, usable, fitted[i :: len(starts)], standards[one.n_components])
-            for i, one in enumerate(starts)
-        ]
-        pieces, groups = zip(
-            *((found.pieces, found.groups) for found in map(point_set.structure, usable)),
-            strict=True,
-        )
-        said = f"A seeded sample of {point_set.n:,} rows was fitted, and the others were placed."
-        notes: list[str] = [remark("sample", said)] if point_set.whole else []
-        jumps, sheet = find_jumps(prepared, usable[-1]), sheet_of(point_set) is not None
-        return Sweep(usable, rows, tracks, [*pieces], [*groups], jumps, notes, sheet)
+    return _sweep(prepared, starts, tuple(usable), axes)
 
-    return prepared.cache.get(("sweep", scoring_key(prepared), starts, axes, *usable), compute)
+
+@cached("sweep")
+def _sweep(
+    prepared: Prepared, starts: tuple[Settings, ...], ks: tuple[int, ...], axes: int
+) -> Sweep:
+    point_set, usable = prepared.point_set(), list(ks)
+    rows = seeded_sample(prepared.n_rows, MAX_FRAME_POINTS)
+    series = [replace(settings, n_neighbors=k) for k in usable for settings in starts]
+    point_set.neighbours(usable[-1])  # The widest search first, so that it is the only one.
+    standards = {one.n_components: standard_of(prepared, one.n_components) for one in starts}
+    measure = partial(_frame, rows, standards)
+    fitted = fit_series(prepared, series, measure, "Fitting each k", axes)
+    tracks = [
+        _track(one, usable, fitted[i :: len(starts)], standards[one.n_components])
+        for i, one in enumerate(starts)
+    ]
+    pieces, groups = zip(
+        *((found.pieces, found.groups) for found in map(point_set.structure, usable)),
+        strict=True,
+    )
+    said = f"A seeded sample of {point_set.n:,} rows was fitted, and the others were placed."
+    notes: list[str] = [remark("sample", said)] if point_set.whole else []
+    jumps, sheet = find_jumps(prepared, usable[-1]), sheet_of(point_set) is not None
+    return Sweep(usable, rows, tracks, [*pieces], [*groups], jumps, notes, sheet)
 
 
 def _frame(rows: Integers, standards: dict[int, Standard], result: Result) -> Frame:

@@ -6,11 +6,12 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from manifold_core.arrays import Floats, Integers, Mask
+from manifold_core.arrays import Floats, Integers
 from manifold_core.errors import DataError, SettingError
+from manifold_core.graph.rows import find_codes, named_rows
 from manifold_core.notes import remark
-from manifold_core.outliers import far_group
-from manifold_core.wording import counted
+from manifold_core.pickling import Versioned
+from manifold_core.rounding import constant_columns, null_directions
 
 
 @dataclass(frozen=True)
@@ -43,25 +44,31 @@ class Preparation:
         return [words for words, in_force in steps.items() if in_force]
 
 
-class Preparer(TransformerMixin, BaseEstimator):
-    """Learns a `Preparation` from some rows and applies it to any."""
+class Preparer(Versioned, TransformerMixin, BaseEstimator):
+    """Learns a `Preparation` from some rows and applies it to any.
+
+    It learns from every row, however far out, unless the row holds a code for "missing".
+    """
 
     def __init__(self, preparation: Preparation) -> None:
         self.preparation = preparation
 
-    def fit(self, X: Floats, y: object = None) -> Self:
+    def fit(self, X: Floats, y: object = None, codes: Floats | None = None) -> Self:
         self.notes_: list[str] = []
         self.mean_: Floats | None = None
         self.scale_: Floats = np.ones(X.shape[1])
         self.axes_: Floats | None = None
         self.columns_: Integers | None = None
         """The features that `most_variable` kept, if it left any out."""
-        rows, steps = self._row_by_row(X), self.preparation
-        learns = steps.standardise or steps.pca or steps.most_variable
-        if learns and (far := _far_rows(rows, steps.standardise)).any():
-            rows, numbers = rows[~far], (np.flatnonzero(far) + 1).tolist()
-            which = ", ".join(map(str, numbers[:10])) + ", …" * (len(numbers) > 10)
-            text = f"The scaling was learnt without {counted(len(numbers), 'far row')}: {which}."
+        self.codes_ = find_codes(X) if codes is None else codes
+        """Those of `find_codes`, which the prepared rows no longer show."""
+        rows = every_row = self._row_by_row(X)
+        steps = self.preparation
+        if (steps.standardise or steps.pca or steps.most_variable) and self.codes_.any():
+            rows, named = rows[self.codes_ == 0], named_rows(np.flatnonzero(self.codes_))
+            text = (
+                f"The scaling was learnt without {named}, as a value there may stand for a blank."
+            )
             self.notes_.append(remark("far rows", text))
         if 0 < (count := self.preparation.most_variable or 0) < X.shape[1]:
             self.columns_ = most_variable(rows.var(axis=0), count)
@@ -70,12 +77,9 @@ class Preparer(TransformerMixin, BaseEstimator):
         if self.preparation.standardise or self.preparation.pca:
             self.mean_ = rows.mean(axis=0)
         if self.preparation.standardise:
-            spread = rows.std(axis=0)
-            # A column that varies only by rounding must not be blown up to unit variance.
-            varies = np.ptp(rows, axis=0) > 4 * np.finfo(float).eps * np.abs(rows[0])
-            self.scale_ = np.where(varies, spread, np.inf)
+            self.scale_ = _scales(rows, every_row)
         if self.preparation.pca:
-            self._fit_pca(self._scaled(rows), self.preparation.pca)
+            self._fit_pca(rows, self.preparation.pca)
         return self
 
     def transform(self, X: Floats) -> Floats:
@@ -115,20 +119,25 @@ class Preparer(TransformerMixin, BaseEstimator):
         centred /= self.scale_[kept]
         return centred
 
-    def _fit_pca(self, centred: Floats, asked: int) -> None:
-        self.axes_, share = principal_axes(centred, asked)
+    def _fit_pca(self, rows: Floats, asked: int) -> None:
+        centred = self._scaled(rows)
+        axes, share = principal_axes(centred, asked)
+        # Without its mean, a column that wavers around 1 would look like one of tiny units.
+        uncentred = centred - self._scaled(np.zeros_like(rows[:1]))
+        spreads = np.sqrt(share * np.einsum("ij,ij->", centred, centred) / len(rows))
+        real = ~null_directions(uncentred, spreads, lambda: axes.T)
+        self.axes_, share = axes[real], share[real]
         kept = f"{len(self.axes_)} components keep {share.sum():.0%} of the variance"
         self.notes_.append(remark("pca", f"PCA came first: {kept}."))
 
 
-def _far_rows(rows: Floats, own_units: bool) -> Mask:
-    """With each column in its own units, -999 cannot hide behind a column of thousands."""
-    if not own_units:
-        return far_group(rows)
-    low, high = np.percentile(rows[:: 1 + len(rows) // 2000], [10, 90], axis=0)
-    # A column that is nearly constant, as a rare flag is, has no spread to measure by.
-    varies = high - low > 4 * np.finfo(float).eps * np.abs(high)
-    return far_group(rows / np.where(varies, high - low, np.inf))
+def _scales(rows: Floats, every_row: Floats) -> Floats:
+    """Each column's standard deviation. A constant one gets an infinite scale, and so drops out."""
+    scales = np.where(constant_columns(rows), np.inf, rows.std(axis=0))
+    if len(rows) < len(every_row):
+        # A column that varies only in the rows that were not learnt from is still kept.
+        scales = np.where(np.isinf(scales), _scales(every_row, every_row), scales)
+    return scales
 
 
 def most_variable(variances: Floats, count: int) -> Integers:

@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from manifold_core.graph.edges import Graph, Weights
-from manifold_core.graph.point_set import PointSet
-from manifold_core.graph.stages import say, stage
+from manifold_core.graph.point_set import PointSet, stage
 from manifold_core.notes import remark
 from manifold_core.wording import counted
 
@@ -36,15 +35,15 @@ def affinity_weights(
         return graph.weighted(np.ones(len(graph.targets)))
     t = t_scale * (default_t(graph) if t is None else t)
     if graph.squared_lengths.max() > _FAINT_EXPONENT * t:
-        t = _usable_t(graph, t)
+        t = _usable_t(point_set, graph, t)
     return Weights(graph, np.exp(graph.squared_lengths / -t), t)
 
 
-def _usable_t(graph: Graph, t: float) -> float:
+def _usable_t(point_set: PointSet, graph: Graph, t: float) -> float:
     shortest = np.minimum.reduceat(graph.squared_lengths, graph.starts[:-1][graph.degrees > 0])
     if np.median(shortest) > _FAINT_EXPONENT * t:
         asked, t = t, default_t(graph)
-        say(
+        point_set.note(
             remark(
                 "heat scale",
                 f"At t={asked:g} most points' weights vanish, so t was raised to {t:.4g}, the "
@@ -52,7 +51,7 @@ def _usable_t(graph: Graph, t: float) -> float:
             )
         )
     if faint := int((shortest > _FAINT_EXPONENT * t).sum()):
-        say(
+        point_set.note(
             remark(
                 "faint weights",
                 f"The weights of {counted(faint, 'point')} vanish at t={t:.4g}, because even the "

@@ -7,9 +7,8 @@ import numpy as np
 
 from manifold_core.arrays import Floats, Integers, chunks
 from manifold_core.graph.edges import Graph, Weights
-from manifold_core.graph.point_set import PointSet
+from manifold_core.graph.point_set import PointSet, stage
 from manifold_core.graph.spaces import Space
-from manifold_core.graph.stages import say, stage
 from manifold_core.notes import remark
 from manifold_core.runtime.progress import report
 from manifold_core.wording import counted
@@ -29,7 +28,7 @@ def barycentric_weights(point_set: PointSet, graph: Graph, reg: float) -> Weight
     """
     values, floored = rebuild(point_set.space, point_set.points, graph, reg)
     if floored:
-        say(
+        point_set.note(
             remark(
                 "reg",
                 f"With reg={reg:g} the local Gram matrix is singular at {counted(floored, 'point')}"

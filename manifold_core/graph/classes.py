@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from manifold_core.arrays import Integers
+from manifold_core.arrays import Integers, Mask
 from manifold_core.errors import DataError
 from manifold_core.graph.distinct import Distinct
 from manifold_core.graph.edges import Graph
-from manifold_core.graph.point_set import PointSet
-from manifold_core.graph.stages import say, stage
+from manifold_core.graph.point_set import PointSet, stage
+from manifold_core.labels import class_numbers, is_quantity, label_column
 from manifold_core.notes import remark
 from manifold_core.wording import counted
 
 
 @dataclass(frozen=True)
 class Classes:
-    """The class of each row and of each distinct point, as an index into `names`."""
+    """The class of each row and of each distinct point, as an index into `names`; -1 for none."""
 
     names: NDArray[Any]
     of_row: Integers
@@ -29,58 +29,68 @@ class Classes:
     @property
     def sizes(self) -> Integers:
         """Distinct points in each class."""
-        return np.bincount(self.of_point, minlength=len(self.names))
+        return np.bincount(self.of_point[self.of_point >= 0], minlength=len(self.names))
 
 
 def find_classes(labels: ArrayLike, distinct: Distinct) -> Classes:
     """A point whose copies disagree takes their commonest label, or the lowest of those."""
-    import pandas as pd
-
-    column = np.asarray(labels)
-    rows = len(distinct.point_of)
-    if column.shape not in ((rows,), (rows, 1)):
-        raise DataError(
-            f"There must be one label for each of the {rows:,} rows, but the labels have shape "
-            f"{column.shape}."
-        )
-    of_row, names = pd.factorize(column.ravel(), sort=True)
-    if missing := int((of_row < 0).sum()):
-        raise DataError(
-            f"{counted(missing, 'row has', 'rows have')} no label (first: row "
-            f"{of_row.argmin() + 1:,})."
-        )
-    _, first, votes = np.unique(
-        distinct.point_of * len(names) + of_row, return_index=True, return_counts=True
+    column = label_column(labels, len(distinct.point_of))
+    of_row = class_numbers(column, len(column))
+    labelled = np.flatnonzero(of_row >= 0)
+    names = column[labelled[np.unique(of_row[labelled], return_index=True)[1]]]
+    if not distinct.repeats:
+        return Classes(names, of_row, of_row, 0)
+    pairs, votes = np.unique(
+        (distinct.point_of * len(names) + of_row)[labelled], return_counts=True
     )
-    point = distinct.point_of[first]
-    winners = np.lexsort((of_row[first], -votes, point))[np.unique(point, return_index=True)[1]]
-    return Classes(names, of_row, of_row[first[winners]], int((np.bincount(point) > 1).sum()))
+    point, label = np.divmod(pairs, max(1, len(names)))
+    winners = np.lexsort((label, -votes, point))[np.unique(point, return_index=True)[1]]
+    of_point = np.full(len(distinct.rows), -1)
+    of_point[point[winners]] = label[winners]
+    return Classes(names, of_row, of_point, int((np.bincount(point) > 1).sum()))
 
 
-def usable_classes(point_set: PointSet, labels: ArrayLike) -> Integers:
-    """Each point's class, if some class has two points to join."""
-    classes = find_classes(labels, point_set.distinct)
-    if classes.sizes.max() < 2:
-        raise DataError(
-            "No two distinct rows share a label, so no row has a neighbour in its class. "
-            "Choose labels that name classes, or turn supervision off."
+def supervision(
+    labels: ArrayLike, distinct: Distinct, *, merged: bool
+) -> tuple[NDArray[Any], Mask, list[str]]:
+    """Each row's label, the rows that have none, and any note. `merged` copies share one label."""
+    classes = find_classes(labels, distinct)
+    if (count := int(classes.sizes.sum())) < 2:
+        labelled = counted(count, "distinct row has", "distinct rows have")
+        raise DataError(f"Supervision needs labelled rows, and {labelled} a label.")
+    notes: list[str] = []
+    if merged and classes.conflicts:
+        text = (
+            f"{counted(classes.conflicts, 'repeated row has', 'repeated rows have')} copies "
+            "with different labels. Each took its commonest label, or the lowest of those."
         )
-    if classes.conflicts:
-        say(
-            remark(
-                "labels",
-                f"{counted(classes.conflicts, 'repeated row has', 'repeated rows have')} copies "
-                "with different labels. Each took its commonest label, or the lowest of those.",
-            )
-        )
-    return classes.of_point
+        notes.append(remark("labels", text))
+    of_row = classes.of_point[distinct.point_of]
+    if not merged:
+        of_row = np.where(classes.of_row < 0, of_row, classes.of_row)
+    return classes.names[of_row], of_row < 0, notes
+
+
+def usable_classes(labels: ArrayLike, rows: int) -> Integers:
+    """Each row's class, if the labels name classes and some class has two rows to join."""
+    class_of = class_numbers(labels, rows)
+    if class_of.max() + 1 == rows:
+        cause = "No two distinct rows share a label"
+    elif is_quantity(labels):
+        cause = f"The label is a quantity with {class_of.max() + 1:,} different values"
+    else:
+        return class_of
+    raise DataError(
+        f"{cause}, so there are no classes to learn from. Choose labels that name classes, or a "
+        "fit that uses no labels."
+    )
 
 
 @stage("class graph")
 def class_graph(point_set: PointSet, class_of: Integers, k: int) -> Graph:
     """Edges from each point to the k nearest of its class, or to all of a smaller class."""
     sizes = np.bincount(class_of)
-    say(*_size_notes(sizes, k))
+    point_set.note(*_size_notes(sizes, k))
     sources, targets, squared = [], [], []
     for members in np.split(np.argsort(class_of, kind="stable"), np.cumsum(sizes)[:-1]):
         if len(members) > 1:

@@ -1,60 +1,24 @@
-"""Pieces and closed groups of a neighbour graph, and the edges that open the groups.
-
-A closed group is a smallest set of points whose neighbours all lie inside it. Every piece has
-at least one, and LLE has one zero eigenvalue for each.
-"""
+"""What would join a graph: the edges that open its closed groups, and the k that connects it."""
 
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 from scipy.sparse import csgraph
 
-from manifold_core.arrays import Integers
-from manifold_core.graph.edges import Graph
-from manifold_core.graph.joining import CONNECTING, k_that_joins
+from manifold_core.arrays import Floats, Integers
+from manifold_core.graph.brute_force import Points, centred_on, squared_norms
+from manifold_core.graph.edges import Graph, Structure, find_pieces, find_structure, largest_first
 from manifold_core.graph.neighbours import Neighbours
-from manifold_core.graph.searches import Points
-from manifold_core.graph.ties import tie_ranks
+from manifold_core.graph.ties import TIE_TOLERANCE, tie_ranks
 from manifold_core.runtime.progress import report
 
 WIDEST_SEARCH = 64
-
-
-@dataclass(frozen=True)
-class Structure:
-    """Each point's piece and its closed group (-1 for none), numbered from the largest."""
-
-    piece_of: Integers
-    group_of: Integers
-
-    @property
-    def pieces(self) -> int:
-        return int(self.piece_of.max()) + 1
-
-    @property
-    def groups(self) -> int:
-        return int(self.group_of.max()) + 1
-
-
-def find_pieces(graph: Graph) -> Integers:
-    return _largest_first(csgraph.connected_components(graph.matrix(), directed=False)[1])
-
-
-def find_structure(graph: Graph) -> Structure:
-    report("Checking the graph")
-    count, component = csgraph.connected_components(graph.matrix(), connection="strong")
-    if count == 1:
-        return Structure(component, component)
-    source = np.repeat(component, graph.degrees)
-    leaks = np.zeros(count, dtype=bool)
-    leaks[source[source != component[graph.targets]]] = True
-    closed = ~leaks[component]
-    group_of = np.full(graph.n, -1, dtype=np.int32)
-    group_of[closed] = _largest_first(component[closed])
-    one_group = group_of.max() == 0
-    return Structure(np.zeros_like(group_of) if one_group else find_pieces(graph), group_of)
+CONNECTING = "Finding the smallest k that connects the graph"
+# Each point that is looked at costs a pass over the data, so this keeps the time linear.
+MOST_LOOKED_AT = 3000
+_BATCH, _BATCH_CELLS = 32, 1 << 22
 
 
 def open_groups(
@@ -76,7 +40,7 @@ def open_groups(
         # Numbered anew, so that rank and not row order decides between groups of one size.
         closed = by_rank[structure.group_of[by_rank] >= 0]
         group_of = np.full(graph.n, -1)
-        group_of[closed] = _largest_first(structure.group_of[closed])
+        group_of[closed] = largest_first(structure.group_of[closed])
         sources, group = graph.sources, group_of[graph.targets]
         largest_in_piece = np.full(structure.pieces, structure.groups)
         np.minimum.at(largest_in_piece, structure.piece_of[closed], group_of[closed])
@@ -115,8 +79,64 @@ def smallest_connecting_k(
     )
 
 
-def _largest_first(labels: Integers) -> Integers:
-    _, first, compact, sizes = np.unique(
-        labels, return_index=True, return_inverse=True, return_counts=True
-    )
-    return np.argsort(np.lexsort((first, -sizes))).astype(np.int32)[compact]
+def k_that_joins(points: Points, piece_of: Integers, *, table: bool = False) -> int | None:
+    """The smallest k at which edges between the pieces connect them; None if that is hard to tell.
+
+    The distances from one point tell at which k it reaches each other piece. If the nearest of
+    those lies far beyond its kth neighbour, the triangle inequality says the same of all points
+    around it, and they need not be looked at.
+
+    A `table` of distances need not obey the triangle inequality, so all its rows are read.
+    """
+    n, pieces = len(piece_of), int(piece_of.max()) + 1
+    if pieces > MOST_LOOKED_AT:
+        return None
+    ranks = tie_ranks(points, table=table)
+    shuffled = np.argsort(ranks)[np.random.RandomState(0).permutation(n)]
+    needed = np.full((pieces, pieces), n)
+    looked_at, doubtful = np.zeros(n, dtype=bool), np.ones(n, dtype=bool)
+    k, batch, part_of = n - 1, 1, np.arange(pieces)
+    while doubtful.any():
+        if looked_at.sum() >= MOST_LOOKED_AT and not table:
+            return None
+        report(CONNECTING)
+        rows = shuffled[doubtful[shuffled]]
+        piece = piece_of[rows[0]]
+        rows = rows[piece_of[rows] == piece][:batch]
+        batch = max(1, min(batch + 1, _BATCH, _BATCH_CELLS // n))
+        squared = np.square(points[rows], dtype=float) if table else _from_rows(points, rows)
+        needed[piece] = np.minimum(needed[piece], _reached_at(squared, ranks, piece_of))
+        needed[piece, piece] = n
+        k = int(csgraph.minimum_spanning_tree(sparse.csr_array(needed * (needed <= k))).max())
+
+        # At k − 1 the pieces form these parts. It remains to show that no point leaves its part.
+        parts = csgraph.connected_components(sparse.csr_array(needed < k), directed=False)[1]
+        looked_at[rows] = True
+        doubtful = ~looked_at & (doubtful | (parts != part_of).any())
+        part_of = parts
+        if not table:
+            outside = np.sqrt(squared[:, (part_of != part_of[piece])[piece_of]].min(axis=1))
+            inside = np.sqrt(np.partition(squared, k - 1, axis=1)[:, k - 1])
+            radius = np.maximum(outside * (1 - 10 * TIE_TOLERANCE) - inside, 0) / 2
+            doubtful &= ~(squared < radius[:, None] ** 2).any(axis=0)
+    return k
+
+
+def _from_rows(points: Points, rows: Integers) -> Floats:
+    """Squared distances from some points of one piece, measured from within it to keep digits."""
+    points = centred_on(points, points[rows[:1]])
+    norms, some = squared_norms(points), points[rows]
+    some = some.toarray() if isinstance(some, sparse.csr_array) else some
+    return np.maximum(norms[rows, None] - 2 * some @ points.T + norms, 0)
+
+
+def _reached_at(squared: Floats, ranks: Integers, piece_of: Integers) -> Integers:
+    """For each piece, the smallest k at which one of these rows has a neighbour in it."""
+    # Single precision makes near-ties equal, and the rank then settles them.
+    rounded = (squared / squared.max()).astype(np.float32)
+    reached = []
+    for keys in (rounded.view(np.int32).astype(np.int64) << 32) + ranks:
+        closest = np.full(piece_of.max() + 1, keys.max())
+        np.minimum.at(closest, piece_of, keys)
+        reached.append(np.searchsorted(np.sort(keys), closest))
+    return np.min(reached, axis=0)

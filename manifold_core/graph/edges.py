@@ -1,16 +1,23 @@
-"""The neighbour graph, and weights on its edges."""
+"""The neighbour graph, the weights on its edges, and its pieces and closed groups.
+
+A closed group is a smallest set of points whose neighbours all lie inside it. Every piece has
+at least one, and LLE has one zero eigenvalue for each.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse import csgraph
 
 from manifold_core.arrays import Floats, Integers, Mask
+from manifold_core.pickling import Versioned
+from manifold_core.runtime.progress import report
 
 
 @dataclass(frozen=True)
-class Graph:
+class Graph(Versioned):
     """Directed edges by source: those of point i are `starts[i]:starts[i + 1]`.
 
     Not a SciPy matrix, because those sort themselves in place and threads share this.
@@ -89,3 +96,46 @@ class Weights:
     def matrix(self) -> sparse.csr_array:
         """W, as a new matrix."""
         return self.graph.matrix(self.values)
+
+
+@dataclass(frozen=True)
+class Structure:
+    """Each point's piece and its closed group (-1 for none), numbered from the largest."""
+
+    piece_of: Integers
+    group_of: Integers
+
+    @property
+    def pieces(self) -> int:
+        return int(self.piece_of.max()) + 1
+
+    @property
+    def groups(self) -> int:
+        return int(self.group_of.max()) + 1
+
+
+def find_pieces(graph: Graph) -> Integers:
+    return largest_first(csgraph.connected_components(graph.matrix(), directed=False)[1])
+
+
+def find_structure(graph: Graph) -> Structure:
+    report("Checking the graph")
+    count, component = csgraph.connected_components(graph.matrix(), connection="strong")
+    if count == 1:
+        return Structure(component, component)
+    source = np.repeat(component, graph.degrees)
+    leaks = np.zeros(count, dtype=bool)
+    leaks[source[source != component[graph.targets]]] = True
+    closed = ~leaks[component]
+    group_of = np.full(graph.n, -1, dtype=np.int32)
+    group_of[closed] = largest_first(component[closed])
+    one_group = group_of.max() == 0
+    return Structure(np.zeros_like(group_of) if one_group else find_pieces(graph), group_of)
+
+
+def largest_first(labels: Integers) -> Integers:
+    """The same groups, numbered from the largest."""
+    _, first, compact, sizes = np.unique(
+        labels, return_index=True, return_inverse=True, return_counts=True
+    )
+    return np.argsort(np.lexsort((first, -sizes))).astype(np.int32)[compact]

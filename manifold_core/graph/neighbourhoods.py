@@ -7,11 +7,10 @@ from manifold_core.arrays import Integers
 from manifold_core.errors import SettingError
 from manifold_core.graph.classes import class_graph, usable_classes, within_classes
 from manifold_core.graph.connectivity import open_groups
+from manifold_core.graph.distinct import replicate_size
 from manifold_core.graph.edges import Graph
-from manifold_core.graph.near_copies import replicate_size
 from manifold_core.graph.neighbours import MAX_EDGES
-from manifold_core.graph.point_set import PointSet, structure_of, undirected
-from manifold_core.graph.stages import say, stage
+from manifold_core.graph.point_set import PointSet, stage, structure_of, undirected
 from manifold_core.notes import remark, warning
 from manifold_core.wording import counted
 
@@ -22,8 +21,8 @@ def nearest_neighbours(point_set: PointSet, k: int, labels: ArrayLike | None = N
     """An edge from each point to its k nearest; with `labels`, to the nearest of its class."""
     k = usable_k(point_set, k)
     if labels is not None:
-        return class_graph(point_set, usable_classes(point_set, labels), k)
-    say(*replicate_notes(point_set, k), *_tie_notes(point_set, k))
+        return class_graph(point_set, usable_classes(labels, point_set.n), k)
+    point_set.note(*replicate_notes(point_set, k), *_tie_notes(point_set, k))
     return point_set.directed_graph(k)
 
 
@@ -59,7 +58,7 @@ def undirected_neighbours(
         return undirected(point_set, nearest_neighbours(point_set, k, labels))
     graph = point_set.undirected_graph(k, radius)
     if labels is not None:
-        return within_classes(point_set, graph, usable_classes(point_set, labels))
+        return within_classes(point_set, graph, usable_classes(labels, point_set.n))
     return graph
 
 
@@ -72,7 +71,9 @@ def usable_k(point_set: PointSet, asked: int) -> int:
             f"{asked:,}: the limit is {MAX_EDGES:,} edges."
         )
     if k < asked:
-        say(remark("k", f"k was lowered from {asked} to {k}, as there are only {n} distinct rows."))
+        point_set.note(
+            remark("k", f"k was lowered from {asked} to {k}, as there are only {n} distinct rows.")
+        )
     return k
 
 
@@ -85,11 +86,11 @@ def with_groups_opened(point_set: PointSet, graph: Graph, repair: bool) -> tuple
     cause = f"The graph has {found.groups:,} closed groups, whose neighbours all lie inside."
     if not repair:
         effect = "Each has its own zero eigenvalue, so with repair off the picture collapses"
-        say(warning("closed groups", f"{cause} {effect} to spikes."))
+        point_set.note(warning("closed groups", f"{cause} {effect} to spikes."))
         return graph, added
     graph, added = _opened(point_set, graph)
     effect = f"{counted(len(added), 'short edge was', 'short edges were')} added to open them."
-    say(remark("closed groups", f"{cause} {effect}"))
+    point_set.note(remark("closed groups", f"{cause} {effect}"))
     return graph, point_set.in_table.rows[added]
 
 
@@ -104,7 +105,7 @@ def with_lone_points_joined(point_set: PointSet, graph: Graph) -> Graph:
     lone = np.flatnonzero(graph.degrees == 0)
     if not len(lone):
         return graph
-    say(lone_points_note(len(lone), "Each was joined to its nearest point."))
+    point_set.note(lone_points_note(len(lone), "Each was joined to its nearest point."))
     found = point_set.neighbours(1)
     return graph.with_edges(
         lone, found.indices[lone, 0], found.squared_distances[lone, 0]

@@ -10,16 +10,23 @@ from scipy.spatial import KDTree
 
 from manifold_core.arrays import Floats, Integers, Mask, chunks
 from manifold_core.errors import SettingError
-from manifold_core.graph.dimension import NEIGHBOURS, intrinsic_dimension, probes
+from manifold_core.graph.brute_force import (
+    SEARCHING,
+    Candidates,
+    Points,
+    ProductSearch,
+    Search,
+    TableSearch,
+)
 from manifold_core.graph.edges import Graph
-from manifold_core.graph.products import ProductSearch
-from manifold_core.graph.searches import SEARCHING, Points, Search, TableSearch, TreeSearch
 from manifold_core.graph.ties import TIE_TOLERANCE, tie_ranks
 from manifold_core.runtime.cost import prefers_tree
 from manifold_core.runtime.progress import report
+from manifold_core.runtime.threads import in_threads
 
 MAX_EDGES = 50_000_000
-_BATCH_CELLS = 1 << 21
+DIMENSION_NEIGHBOURS = 12
+_BATCH_CELLS, _QUERIES_PER_TASK = 1 << 21, 1000
 
 
 @dataclass(frozen=True)
@@ -49,6 +56,21 @@ class Neighbours:
     def graph(self) -> Graph:
         starts = np.arange(len(self.indices) + 1, dtype=np.int32) * self.k
         return Graph(starts, self.indices.ravel(), self.squared_distances.ravel())
+
+
+class TreeSearch:
+    def __init__(self, points: Floats, queries: Floats) -> None:
+        self.tree, self._queries = KDTree(points, leafsize=16, balanced_tree=False), queries
+
+    def find(self, rows: Integers, width: int, *, rough: bool) -> Candidates:
+        # Not SciPy's `workers`: after Ctrl-C, those go on writing to arrays that were freed.
+        parts = in_threads(
+            lambda part: self.tree.query(self._queries[part], np.arange(1, width + 1)),
+            np.array_split(rows, max(1, len(rows) // _QUERIES_PER_TASK)),
+        )
+        lengths, found = map(np.concatenate, zip(*parts, strict=True))
+        lengths **= 2
+        return Candidates(found, lengths, lengths[:, -1].copy())
 
 
 def nearest(points: Points, k: int, queries: Points | None = None) -> Neighbours:
@@ -85,12 +107,27 @@ def nearest_in_table(distances: Floats, k: int, queries: Floats | None = None) -
 def probed_dimension(points: Points, count: int) -> float | None:
     """The intrinsic dimension from `count` points' neighbours, without a whole search."""
     n, features = points.shape
-    if n <= NEIGHBOURS:
+    if n <= DIMENSION_NEIGHBOURS:
         return None
     rows = np.arange(0, n, -(-n // count))
-    found = ProductSearch(points, points).find(rows, NEIGHBOURS + 1, rough=False)
+    found = ProductSearch(points, points).find(rows, DIMENSION_NEIGHBOURS + 1, rough=False)
     estimate = intrinsic_dimension(found.squared_distances[:, 1:])
     return estimate and min(estimate, features)
+
+
+def probes(points: Floats, most: int) -> Floats:
+    return points[:: -(-len(points) // most)]
+
+
+def intrinsic_dimension(squared_distances: Floats) -> float | None:
+    """Levina and Bickel's maximum-likelihood estimate, pooled over some points' neighbours.
+
+    In m dimensions the number of points within r grows as rᵐ, so the mean of log(rₖ/rⱼ) over
+    the nearer neighbours j is 1/m. Noise raises the estimate; few rows lower it.
+    """
+    squared = squared_distances[squared_distances[:, 0] > 0]
+    growth = np.log(squared[:, -1:] / squared[:, :-1]).sum() / 2
+    return float(squared[:, :-1].size / growth) if growth > 1e-6 else None
 
 
 def within(points: Floats, radius: float) -> Graph:

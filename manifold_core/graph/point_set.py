@@ -1,37 +1,57 @@
-"""A table's distinct rows, with the stages that every method builds on."""
+"""A table's distinct rows, and the cached stages of work that methods share on them.
 
-from collections.abc import Callable, Hashable
-from copy import copy
-from dataclasses import replace
+`@stage` caches a function of a point set under a key that nobody has to write: the function itself
+and its arguments. An argument that an earlier stage returned stands for that stage's key, and any
+other for its contents. A stage is a plain function that cannot see the estimator, so nothing that
+it depends on can be left out.
+"""
+
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import fields, is_dataclass, replace
+from functools import wraps
+from inspect import isfunction, signature
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
 
 from manifold_core.arrays import Floats, Integers, Mask, seeded_sample
-from manifold_core.cache import StageCache, digest
+from manifold_core.cache import Key, StageCache, digest
 from manifold_core.errors import DataError
-from manifold_core.graph.connectivity import Structure, find_structure, smallest_connecting_k
-from manifold_core.graph.distinct import Distinct
-from manifold_core.graph.edges import Graph
-from manifold_core.graph.metrics import check_size, space_of
-from manifold_core.graph.near_copies import merge_near_copies
+from manifold_core.graph.connectivity import WIDEST_SEARCH, smallest_connecting_k
+from manifold_core.graph.distinct import Distinct, find_copies, find_replicates
+from manifold_core.graph.edges import Graph, Structure, find_structure
 from manifold_core.graph.neighbours import Neighbours
-from manifold_core.graph.spaces import Space
-from manifold_core.graph.stages import KeepsAll, Results, fingerprint, stage
+from manifold_core.graph.spaces import Space, check_size, space_of
 from manifold_core.parameters import check
 
+P = ParamSpec("P")
 T = TypeVar("T")
+
+Known = dict[int, tuple[Hashable, object]]
+"""By `id`, the key of each result in use, and the result itself so that its `id` stays its own."""
 
 _PROBED_PAIRS = 4_000_000
 
 
+class Computed(NamedTuple):
+    """What the cache holds for one stage."""
+
+    result: Any
+    notes: list[str]
+    seconds: float
+    earlier_keys: dict[int, Hashable]
+    """Of those parts of the result that an earlier stage made, such as the graph of weights."""
+
+
 class PointSet:
-    """Fits that are given the same point set share their stages; so do sets that share a cache.
+    """The distinct rows of X. Fits that are given one point set, or one cache, share their stages.
 
     `axes` and `width` ask for more eigenvectors and neighbours than a fit needs, so that the
-    next setting finds them ready. `unprepared` is the table that X was made from, whose values a
-    note should quote.
+    next setting finds them ready. `codes` are those of `find_codes`, for an X that has been
+    prepared so that it no longer shows them.
     """
 
     def __init__(
@@ -43,33 +63,44 @@ class PointSet:
         axes: int = 1,
         width: int = 1,
         metric: str = "euclidean",
+        codes: Floats | None = None,
         unprepared: Floats | None = None,
     ) -> None:
         check("metric", metric)
-        self.precision = float(np.finfo(X.dtype).eps)
-        self.key: Hashable = () if cache is None else (key or fingerprint(X, {}), metric)
-        self.cache = KeepsAll() if cache is None else cache
-        self.axes, self.width, self.metric = axes, width, metric
-        self.seconds: dict[tuple[Hashable, ...], float] = {}
-        """What each stage that was used took when it was computed, however long ago."""
-        self.results: Results = {}
-        self.unprepared = X if unprepared is None else unprepared
-        table = self._table(X)
-        self.X = table.points
+        self.key: Hashable = () if cache is None else (key or _fingerprint(X, {}), metric)
+        self.cache, self.axes, self.width, self.metric = cache, axes, width, metric
+        self.given, self.codes = X, codes
+        self.used: dict[Key, Computed] = {}
+        """The stages that were asked for. Without a cache, they are kept only here."""
+        self.known: Known = {}
+        self.notes: list[str] = []
+        """What the steps of the fit under way have to say."""
+        self.labels: NDArray[Any] | None = None
+        """During a fit that was given `y`: the label of each point."""
+        self.far_groups: list[Integers] = []
+        """During a fit with repair: the table's rows in each group that must stand apart."""
+        self.sample: int | None = None
+        """The number of points to fit, or 0 for all, once that has been decided."""
+
+        is_plain = metric == "euclidean" and isinstance(X, np.ndarray)
+        self.space = space_of(X, metric) if is_plain else _in_metric(self)
+        self.X = self.space.points
         """Every row, as the metric has rescaled it."""
-        self.distinct = self.stage(("distinct",), lambda: _distinct(table))
-        self.space = table
+        self.table, self.whole = self.space, None
+        self.distinct = self.in_table = _distinct(self)
         if self.distinct.repeats:
-            self.space = self.stage(("points",), lambda: table.take(self.distinct.rows))
-        self.whole: PointSet | None = None
-        """The point set that this is a part of."""
-        self.in_table = self.distinct
-        """How the points stand to the whole table's rows; a row outside the part has point -1."""
-        self.sample_decided = False
+            self.space = _without_copies(self)
         if self.n < 2:
             raise DataError(
                 "All rows are equal, which leaves 1 sample; an embedding needs at least 2."
             )
+
+    table: Space
+    """Every row of the whole table, also in a part."""
+    whole: "PointSet | None"
+    """The point set that this is a part of."""
+    in_table: Distinct
+    """How the points stand to the whole table's rows. A row outside a part has point -1."""
 
     @property
     def points(self) -> Any:
@@ -85,71 +116,47 @@ class PointSet:
         """Whether `points` are distances."""
         return self.metric == "precomputed"
 
-    def stage(
-        self,
-        key: tuple[Hashable, ...],
-        compute: Callable[[], T],
-        enough: Callable[[T], bool] | None = None,
-    ) -> T:
-        """Compute once for this data. Methods go through `stages.stage`, which derives `key`."""
+    @property
+    def seconds(self) -> float:
+        """What the stages that were used took when they were computed, however long ago."""
+        return sum(computed.seconds for computed in self.used.values())
 
-        def timed() -> tuple[T, float]:
-            start = perf_counter()
-            return compute(), perf_counter() - start
+    def note(self, *notes: str) -> None:
+        """Add to the fit's `notes_`. A stage that is reused adds its notes again."""
+        self.notes.extend(note for note in notes if note not in self.notes)
 
-        value, self.seconds[*key, self.key] = self.cache.get(
-            (*key, self.key), timed, lambda held: enough is None or enough(held[0])
-        )
-        return value
+    def copy(self) -> "PointSet":
+        """The same points and stages, with notes of its own."""
+        twin = object.__new__(PointSet)
+        vars(twin).update(vars(self), notes=[])
+        return twin
 
-    def sampled(self, size: int | None) -> "PointSet":
-        """A seeded sample of the points, or all for 0. None leaves the choice to the method."""
-        if size is None:
-            return self
-        sample = copy(self)
-        if 0 < size < self.n:
-            # Links that name a sample rely on its holding these very rows.
-            sample = self._part(("sample", size), lambda: seeded_sample(self.n, size))
-        sample.sample_decided = True
+    def sampled(self, size: int) -> "PointSet":
+        """A seeded sample of the points, or all of them for 0."""
+        sample = self._part(_sample(self, size)) if 0 < size < self.n else self.copy()
+        sample.sample = size
         return sample
 
-    def outliers(self) -> Mask:
-        """The points that belong to the whole table's far group."""
-        if self.whole is not None:
-            return self.whole.outliers()[self.whole.distinct.point_of[self.in_table.rows]]
-        return self.stage(("outliers",), self.space.far_group)
-
-    def without_outliers(self) -> "PointSet":
-        return self._without(self.outliers())
-
     def without(self, rows: Mask) -> "PointSet":
-        """Less the points of these rows of the whole table, such as an estimator's `left_out_`."""
-        return self._without(rows[self.in_table.rows])
-
-    def _without(self, points: Mask) -> "PointSet":
-        if not points.any() or (~points).sum() < 2:
-            return self
-        return self._part(("without", digest(points)), lambda: np.flatnonzero(~points))
+        """Less the points of these rows of the whole table, unless fewer than two would be left."""
+        gone = rows[self.in_table.rows]
+        return self._part(np.flatnonzero(~gone)) if 0 < gone.sum() <= self.n - 2 else self
 
     def dimension(self) -> float | None:
-        count = int(np.clip(_PROBED_PAIRS // self.n, 100, 2000))
-        return self.stage(("dimension",), lambda: self.space.dimension(count))
+        """An estimate of the intrinsic dimension."""
+        return _dimension(self)
 
     def neighbours(self, k: int) -> Neighbours:
         """One search at the largest k so far serves every smaller k."""
-        width = min(max(k, self.width), self.n - 1)
-        found = self.stage(
-            ("neighbours",), lambda: self.space.nearest(width), lambda held: held.k >= k
-        )
-        return found.first(k)
+        return _search(self, k).first(k)
 
     def directed_graph(self, k: int) -> Graph:
         """An edge from each point to each of its k nearest."""
-        # Only a view of the neighbours, so it takes a key but no room in the cache.
+        # It is only a view of the neighbours, so it takes a key but no room in the cache.
         graph = self.neighbours(k).graph()
         for array in graph.starts, graph.targets, graph.squared_lengths:
             array.flags.writeable = False
-        self.results[id(graph)] = (("directed graph", k), graph)
+        self.known[id(graph)] = (PointSet.directed_graph, k), graph
         return graph
 
     def undirected_graph(self, k: int, radius: float | None = None) -> Graph:
@@ -166,30 +173,155 @@ class PointSet:
         return some.squared_distances(some.points)
 
     def connecting_k(self) -> int | None:
-        return self.stage(
-            ("connecting k",),
-            lambda: smallest_connecting_k(self.points, self.neighbours, table=self.is_table),
-        )
+        return _connecting_k(self)
 
-    def _table(self, X: Any) -> Space:
-        if self.metric == "euclidean" and isinstance(X, np.ndarray):
-            return space_of(X, self.metric)
-        return self.stage(("metric",), lambda: space_of(X, self.metric))
+    def inseparable(self) -> Distinct:
+        """The groups of rows that no split may part: copies, near copies and replicates."""
+        replicates = find_replicates(self.neighbours(min(WIDEST_SEARCH, self.n - 1)))
+        return self.distinct if replicates is None else self.distinct.then(replicates)
 
-    def _part(self, name: tuple[Hashable, ...], choose: Callable[[], Integers]) -> "PointSet":
-        """Some of the points. A method fits these, and places the rest."""
-
-        def cut() -> tuple[Space, Distinct]:
-            chosen, place = choose(), np.full(self.n + 1, -1)
-            place[chosen] = np.arange(len(chosen))
-            rows, point_of = self.in_table.rows[chosen], place[self.in_table.point_of]
-            return self.space.take(chosen), replace(self.in_table, rows=rows, point_of=point_of)
-
-        part = copy(self)
-        part.space, part.in_table = self.stage(name, cut)
-        part.key, part.results, part.whole = (self.key, name), {}, self.whole or self
+    def _part(self, chosen: Integers) -> "PointSet":
+        part = self.copy()
+        part.space, part.in_table = _cut(self, chosen)
+        part.key, part.known = (self.key, _fingerprint(chosen, self.known)), {}
         part.X, part.distinct = part.points, Distinct(np.arange(part.n), np.arange(part.n))
+        part.whole = self.whole or self
         return part
+
+    def _computed(
+        self, key: Key, compute: Callable[[], Computed], enough: Callable[[Computed], bool]
+    ) -> Computed:
+        if key not in self.used or not enough(self.used[key]):
+            self.used[key] = self.cache.get(key, compute, enough) if self.cache else compute()
+        return self.used[key]
+
+
+def stage(
+    name: str, serves: Callable[[Any, int], bool] | None = None
+) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Cache a function whose first argument is a `PointSet`. Its result becomes read-only.
+
+    `name` is only for `StageCache.computed`. With `serves`, the last argument is a size that is
+    no part of the key: a result is reused if it serves that size.
+    """
+
+    def decorate(function: Callable[..., T]) -> Callable[P, T]:
+        parameters = signature(function)
+
+        @wraps(function)
+        def cached(*args: Any, **kwargs: Any) -> T:
+            if len(args) < len(parameters.parameters):
+                given = parameters.bind(*args, **kwargs)
+                given.apply_defaults()
+                args = tuple(given.arguments.values())
+            point_set, known = args[0], args[0].known
+            key = name, cached, _fingerprint(args[1 : -1 if serves else None], known), point_set.key
+
+            def compute() -> Computed:
+                own, start, earlier_keys = point_set.copy(), perf_counter(), {}
+                result = function(own, *args[1:])
+                for place, part in enumerate(_parts(result)):
+                    if isinstance(part, np.ndarray):
+                        part.flags.writeable = False
+                    elif id(part) in known:
+                        earlier_keys[place] = known[id(part)][0]
+                return Computed(result, own.notes, perf_counter() - start, earlier_keys)
+
+            computed = point_set._computed(
+                key, compute, lambda held: serves is None or serves(held.result, args[-1])
+            )
+            if serves is None:
+                for place, part in enumerate(_parts(computed.result)):
+                    known[id(part)] = computed.earlier_keys.get(place, (key, place)), part
+            point_set.note(*computed.notes)
+            return computed.result
+
+        return cached
+
+    return decorate
+
+
+def _fingerprint(value: Any, known: Known) -> Hashable:
+    """Equal only for equal values. What cannot be looked into is never taken for anything else."""
+    if value is None or isinstance(value, str | int | float | np.generic | type):
+        return value
+    if id(value) in known:
+        return known[id(value)][0]
+    if isinstance(value, np.ndarray):
+        return _fingerprint(value.tolist(), known) if value.dtype == object else digest(value)
+    if isinstance(value, list | tuple):
+        return tuple(_fingerprint(part, known) for part in value)
+    if isinstance(value, dict):
+        # 1, 1.0 and True are equal as keys, and may mean three things to a library.
+        return _fingerprint([(name, type(part), part) for name, part in value.items()], known)
+    if sparse.issparse(value):
+        return digest(value)
+    if is_dataclass(value):
+        return _fingerprint([type(value), _fields(value)], known)
+    if hasattr(value, "get_params"):
+        return _fingerprint([type(value), value.get_params(deep=False)], known)
+    return value if isfunction(value) and not value.__closure__ else object()
+
+
+def _fields(value: Any) -> list[Any]:
+    return [getattr(value, field.name) for field in fields(value)]
+
+
+def _parts(value: Any) -> Iterator[Any]:
+    """The arrays and dataclasses in a result."""
+    if isinstance(value, np.ndarray):
+        yield value
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from _parts(item)
+    elif is_dataclass(value):
+        yield value
+        yield from _parts(_fields(value))
+
+
+@stage("metric")
+def _in_metric(point_set: PointSet) -> Space:
+    return space_of(point_set.given, point_set.metric)
+
+
+@stage("distinct")
+def _distinct(point_set: PointSet) -> Distinct:
+    check_size(point_set.X)
+    return find_copies(point_set.table)
+
+
+@stage("points")
+def _without_copies(point_set: PointSet) -> Space:
+    return point_set.table.take(point_set.distinct.rows)
+
+
+@stage("sample")
+def _sample(point_set: PointSet, size: int) -> Integers:
+    # Links that name a sample rely on its holding these very rows.
+    return seeded_sample(point_set.n, size)
+
+
+@stage("part")
+def _cut(point_set: PointSet, chosen: Integers) -> tuple[Space, Distinct]:
+    place, in_table = np.full(point_set.n + 1, -1), point_set.in_table
+    place[chosen] = np.arange(len(chosen))
+    cut = replace(in_table, rows=in_table.rows[chosen], point_of=place[in_table.point_of])
+    return point_set.space.take(chosen), cut
+
+
+@stage("dimension")
+def _dimension(point_set: PointSet) -> float | None:
+    return point_set.space.dimension(int(np.clip(_PROBED_PAIRS // point_set.n, 100, 2000)))
+
+
+@stage("neighbours", serves=lambda found, k: found.k >= k)
+def _search(point_set: PointSet, k: int) -> Neighbours:
+    return point_set.space.nearest(min(max(k, point_set.width), point_set.n - 1))
+
+
+@stage("connecting k")
+def _connecting_k(point_set: PointSet) -> int | None:
+    return smallest_connecting_k(point_set.points, point_set.neighbours, table=point_set.is_table)
 
 
 @stage("structure")
@@ -205,10 +337,3 @@ def undirected(point_set: PointSet, graph: Graph) -> Graph:
 @stage("radius graph")
 def _radius_graph(point_set: PointSet, radius: float) -> Graph:
     return point_set.space.within(radius)
-
-
-def _distinct(table: Space) -> Distinct:
-    check_size(table.points)
-    exact = table.distinct()
-    merged = merge_near_copies(table.take(exact.rows) if exact.repeats else table)
-    return exact if merged is None else exact.then(merged)

@@ -6,9 +6,8 @@ from scipy.optimize import nnls
 from manifold_core.arrays import Floats, Integers
 from manifold_core.errors import DataError
 from manifold_core.graph.edges import Graph, Weights
-from manifold_core.graph.point_set import PointSet
-from manifold_core.graph.sparse_points import SparsePoints
-from manifold_core.graph.stages import say, stage
+from manifold_core.graph.point_set import PointSet, stage
+from manifold_core.graph.spaces import SparsePoints
 from manifold_core.notes import remark
 from manifold_core.runtime.progress import report
 from manifold_core.runtime.threads import one_thread
@@ -36,7 +35,7 @@ def sparse_weights(point_set: PointSet, reg: float) -> Weights:
             f"distinct rows; these data have {n:,}. NPE has no such limit."
         )
     if reg < SMALLEST_REG:
-        say(
+        point_set.note(
             remark(
                 "reg",
                 f"reg was raised from {reg:g} to {SMALLEST_REG:g}: if points are rebuilt without "

@@ -3,7 +3,7 @@
 import numpy as np
 
 from manifold_core.arrays import Floats, Integers
-from manifold_core.graph.searches import Points, centred_on, squared_norms
+from manifold_core.graph.brute_force import Points, centred_on, squared_norms
 
 # Squared distances this close are tied. Rounding after a shift by 10⁶ stays well within it.
 TIE_TOLERANCE = 1e-7

@@ -2,8 +2,12 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
-from manifold_core.graph.point_set import PointSet
+from manifold_core.graph.point_set import PointSet, stage
+from manifold_core.graph.rows import choose_rows
+from manifold_core.labels import class_numbers
+from manifold_core.methods.free import free_axes
 from manifold_core.solvers.linear import numerical_rank
 
 
@@ -11,22 +15,28 @@ def one_below_rows(point_set: PointSet, labels: ArrayLike | None = None) -> int:
     return point_set.n - 1
 
 
+def free(point_set: PointSet, labels: ArrayLike | None = None) -> int:
+    return free_axes(point_set)
+
+
 def rank(point_set: PointSet, labels: ArrayLike | None = None) -> int:
-    if point_set.metric == "precomputed":
-        return one_below_rows(point_set)
-    return point_set.stage(
-        ("rank",),
-        lambda: numerical_rank(point_set.points, np.ones(point_set.n), point_set.precision),
-    )
+    if point_set.is_table or sparse.issparse(point_set.points):
+        return min(point_set.n - 1, point_set.points.shape[1])
+    return _rank(point_set)
 
 
-def rank_without_outliers(point_set: PointSet, labels: ArrayLike | None = None) -> int:
-    return rank(point_set.without_outliers())
+@stage("rank")
+def _rank(point_set: PointSet) -> int:
+    return numerical_rank(point_set.points, np.ones(point_set.n))
+
+
+def rank_of_fitted(point_set: PointSet, labels: ArrayLike | None = None) -> int:
+    return rank(choose_rows(point_set)[1])
 
 
 def lda(point_set: PointSet, labels: ArrayLike | None) -> int:
     """One below the classes, within the rank of the scatter inside them. 1 without labels."""
-    classes = 1 if labels is None else len(np.unique(np.asarray(labels)))
+    classes = 1 if labels is None else int(class_numbers(labels, np.size(labels)).max()) + 1
     return max(1, min(classes - 1, point_set.n - classes, rank(point_set)))
 
 

@@ -1,27 +1,32 @@
-"""What all the estimators share: checks, the choice of the rows to fit, notes and `transform`."""
+"""The one path of every fit: choose the rows, run the method's three steps, put every row back."""
 
 from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from manifold_core.arrays import Floats, Integers, Mask, chunks
+from manifold_core.arrays import Floats, Integers, Mask, chunks, scattered
 from manifold_core.errors import DataError, SettingError
-from manifold_core.graph.edges import Graph
-from manifold_core.graph.metrics import DENSE_CELLS, in_metric
+from manifold_core.graph.classes import supervision
+from manifold_core.graph.edges import Graph, Weights
 from manifold_core.graph.neighbourhoods import usable_k
 from manifold_core.graph.point_set import PointSet
-from manifold_core.graph.spaces import Space
-from manifold_core.graph.sparse_points import REDUCE_FIRST, canonical
-from manifold_core.graph.stages import collecting_notes, say
-from manifold_core.methods.fitted_rows import copies_notes, far_group_notes, sample_note
-from manifold_core.methods.reach import Reach, reach_of
-from manifold_core.parameters import check
+from manifold_core.graph.rows import Rows, choose_rows, gaps_to, row_notes
+from manifold_core.graph.spaces import DENSE_CELLS, REDUCE_FIRST, Space, canonical, in_metric
+from manifold_core.methods.margin import Margin, margin_for
+from manifold_core.parameters import PARAMETERS, check
+from manifold_core.pickling import Versioned
+from manifold_core.runtime.cost import CostEstimate
+
+# A model that needs no rows for placing keeps only this many, to tell which new rows are far.
+_REMEMBERED_ROWS = 1000
+# New rows often come from one cause, such as other units, so each is judged as one of a few.
+_NEW_GROUP = 3
 
 
 class TooManyAxes(SettingError):
@@ -39,122 +44,149 @@ def require_axes(asked: int, available: int, reason: str) -> None:
         raise error
 
 
-class Fitter(BaseEstimator):
-    """A method embeds the distinct rows in `_embed`."""
+class Embedder(Versioned, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """A method in three steps: `neighbours`, `weights` and `solve`. A subclass may replace any.
 
-    _notes_repeats = True
-    _keeps_points = True
-    """Whether the fitted model may hold on to the rows, so that `fit` must copy them."""
-    _takes_distances = _takes_sparse = False
-    """Whether `_embed` copes with a `DistanceTable`, and with `SparsePoints`."""
+    The steps themselves are never cached, only the stages that they call, so an override always
+    runs and its result is always used.
+    """
+
+    # A method that does not take one of these as a parameter has this value.
     n_components: int
-    embedding_: Floats
-    eigenvalues_: Floats
-    graph_: Graph
-    notes_: list[str]
+    n_neighbors: int = 0
+    radius: float | None = None
+    metric: str = "euclidean"
+    repair: bool = False
+    sample: int | None = None
+    supervised: bool = False
+
+    _factors = False
+    """Whether it solves with an n × n matrix, which is what makes large data dear."""
+    _takes_distances, _takes_sparse = False, True
+    """Whether it copes with a `DistanceTable`, and with `SparsePoints`."""
+    _merges_copies = True
+    """Whether it fits the distinct points, and not every row."""
+    _copies_have_weights = True
+    """Whether a copy has its original's row of W. A symmetric W gives it none."""
+    _keeps_points = True
+    """Whether it places new rows by the fitted ones, so that `fit` must copy them."""
+    _places_new = True
+    _is_linear = False
+    """A linear map has a place for every row. Other methods draw far rows in a margin."""
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        table = getattr(self, "metric", None) == "precomputed"
+        table = self.metric == "precomputed"
         tags.input_tags.pairwise = tags.input_tags.positive_only = table
         tags.input_tags.sparse = not table
+        tags.target_tags.required = bool(self.supervised)
         return tags
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Embed the rows of X. Only a supervised method looks at `y`."""
-        metric = getattr(self, "metric", "euclidean")
-        self._check_metric(metric)
+        self._check_metric(self.metric)
         rows = validate_data(
             self,
             X,
             accept_sparse="csr",
-            dtype=[np.float64, np.float32],
+            dtype=np.float64,
             ensure_min_samples=2,
             copy=self._keeps_points,
         )
-        return self.fit_point_set(PointSet(rows, metric=metric), y)
+        return self.fit_point_set(PointSet(rows, metric=self.metric), y)
 
     def fit_point_set(self, point_set: PointSet, y: ArrayLike | None = None) -> Self:
         """Like `fit`, but reusing every stage that `point_set` has already computed."""
-        self._check_parameters()
         whole = point_set.whole or point_set
-        self.n_features_in_, self._metric = whole.X.shape[1], whole.metric
-        self._check_metric(whole.metric)
-        self._sparse = sparse.issparse(whole.X)
-        if self._sparse and not self._takes_sparse:
-            raise DataError(
-                f"This method needs dense data, and these are too large. {REDUCE_FIRST}"
-            )
-        with collecting_notes() as self.notes_:
-            fitted = self._rows_to_fit(point_set, whole)
-            self.distinct_ = fitted.in_table
-            if fitted.whole is None:
-                self.embedding_ = self._embed(fitted, y)[whole.distinct.point_of]
-            else:
-                self._fit_part(fitted, whole, y)
-            self._measure_reach(whole)
-            if self._sampled:
-                say(sample_note(self._sampled, whole))
-        self._n_features_out = self.n_components
+        self._check(whole)
+
+        # Choose the rows.
+        if point_set.sample is None:
+            point_set = point_set.sampled(self.sample_size(point_set))
+        self._check_size(point_set)
+        labels, unlabelled, label_notes = self._labels(y, whole)
+        rows, points = choose_rows(
+            point_set,
+            usable_k(point_set.copy(), self._k),
+            searches=bool(self.n_neighbors) and self.radius is None and not self.supervised,
+            repair=self.repair,
+            linear=self._is_linear,
+            unlabelled=unlabelled,
+        )
+        points = points.copy()
+        points.labels = None if labels is None else labels[rows.fitted.rows]
+        points.far_groups = rows.groups((rows.codes == 0) & self.repair)
+        points.note(*row_notes(rows, merges_copies=self._merges_copies, fate=self._fate(rows)))
+        points.note(*label_notes)
+
+        # Run the recipe on them.
+        self.rows_, self.distinct_, self.left_out_ = rows, rows.fitted, rows.left_out
+        self._coordinates = self._embed(points, labels)
+
+        # Put every row back.
+        self.embedding_ = self._on_all_rows(points, rows)
+        self._fitted_rows = self._remembered(points, rows)
+        self.notes_, self._n_features_out = points.notes, self.n_components
         return self
 
-    def sample_size(self, point_set: PointSet) -> int | None:
-        """How many points to fit, if not all."""
-        return None
-
-    def _embed(self, point_set: PointSet, y: ArrayLike | None) -> Floats:
+    def neighbours(self, point_set: PointSet, y: ArrayLike | None) -> Graph:
+        """Which points are joined. `y` has one label for each point, as `point_set.labels` has."""
         raise NotImplementedError
 
-    def _check_parameters(self) -> None:
-        for name, value in self.get_params().items():
-            check(name, value)
+    def weights(self, point_set: PointSet, graph: Graph) -> Weights:
+        """A weight for each edge, as from `graph.weighted(values)`."""
+        raise NotImplementedError
 
-    def _check_metric(self, metric: str) -> None:
-        if getattr(self, "metric", "euclidean") not in ("euclidean", metric):
-            raise SettingError(f"The points were prepared for metric={metric!r}.")
-        if metric == "precomputed" and not self._takes_distances:
-            raise SettingError(
-                f"{getattr(self, 'title', type(self).__name__)} needs features, not a table of "
-                "distances. LLE, Modified LLE and Laplacian Eigenmaps take distances."
+    def solve(self, point_set: PointSet, weights: Weights) -> tuple[Any, ...]:
+        """The eigenvalues, and then the free coordinates or the linear map."""
+        raise NotImplementedError
+
+    def _embed(self, points: PointSet, row_labels: NDArray[Any] | None) -> Floats:
+        """The coordinates of the points. Another library's method replaces all of this."""
+        graph = self.neighbours(points, points.labels)
+        weights = self.weights(points, graph)
+        solution = self.solve(points, weights)
+
+        self.graph_, self.eigenvalues_, self.t_ = weights.graph, np.array(solution[0]), weights.t
+        self.weights_ = points.in_table.on_all_rows(
+            weights.matrix(), copy=self._copies_have_weights
+        )
+        self.n_neighbors_ = min(self.n_neighbors, points.n - 1)
+        return self._keep(points, solution)
+
+    def _keep(self, point_set: PointSet, solution: tuple[Any, ...]) -> Floats:
+        """Keep what `transform` needs, and return the points' coordinates."""
+        raise NotImplementedError
+
+    def _on_all_rows(self, points: PointSet, rows: Rows) -> Floats:
+        """Copies share a position, rows set apart go in a margin, and the rest are placed."""
+        self._margin: Margin | None = None
+        picture = self._coordinates[rows.fitted.point_of]
+        if points.whole is None:
+            return picture
+        firsts = rows.distinct.rows
+        rest = firsts[rows.fitted.point_of[firsts] < 0]
+        if not self._is_linear and rows.apart.any():
+            self._margin = margin_for(points, rows, self._coordinates)
+            picture[self._margin.rows], rest = self._margin.picture, rest[~rows.apart[rest]]
+        if len(rest):
+            picture[rest] = self._or_in_margin(
+                points.table.points[rest], self._place_rest(points, rest)
             )
+        return picture[firsts][rows.distinct.point_of]
 
-    def _rows_to_fit(self, point_set: PointSet, whole: PointSet) -> PointSet:
-        """One row of each set of copies, in a sample if need be, without the far group."""
-        if self._notes_repeats:
-            say(*copies_notes(whole))
-        if not point_set.sample_decided:
-            point_set = point_set.sampled(self.sample_size(point_set))
-        self._sampled = point_set.n if point_set.n < whole.n else 0
-        far = whole.outliers()[whole.distinct.point_of]
-        repair = bool(getattr(self, "repair", False))
-        if repair:
-            far |= self._strays(point_set.without(far), whole)
-        say(*far_group_notes(whole, far, left_out=repair))
-        self.left_out_ = far & repair
-        return point_set.without(self.left_out_)
+    def sample_size(self, point_set: PointSet, fits: int = 1) -> int:
+        """How many points to fit, or 0 for all. Nothing else decides on a sample unasked."""
+        if self.sample is not None or not (self._factors and self._places_new):
+            return self.sample or 0
+        (n, features), k = point_set.points.shape, self.costs_like(self._k)
+        estimate = CostEstimate(n, features, point_set.dimension, k, free=True, fits=fits)
+        return estimate.sample if estimate.too_large else 0
 
-    def _strays(self, point_set: PointSet, whole: PointSet) -> Mask:
-        """Further rows to leave out, which only the method's own graph can show."""
-        return np.zeros_like(whole.distinct.point_of, dtype=bool)
-
-    def _fit_part(self, part: PointSet, whole: PointSet, y: ArrayLike | None) -> None:
-        raise SettingError("This method cannot place rows after a fit, so it takes no sample.")
-
-    def _measure_reach(self, whole: PointSet) -> None:
-        """Only a method that places new rows needs to know how far its data go."""
-
-    def _usable_k(self, point_set: PointSet, asked: int) -> int:
-        self.n_neighbors_ = usable_k(point_set, asked)
-        return self.n_neighbors_
-
-    def _require_axes(self, available: int, reason: str) -> None:
-        require_axes(self.n_components, available, reason)
-
-
-class Embedder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Fitter):
-    """A method that also places new rows, in `_place`."""
-
-    _reach: Reach
+    @staticmethod
+    def costs_like(k: int) -> int:
+        """The k at which LLE costs about as much."""
+        return k
 
     def fit_transform(self, X: ArrayLike, y: ArrayLike | None = None) -> Floats:
         """Embed the rows of X and return their coordinates."""
@@ -162,27 +194,33 @@ class Embedder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Fitter):
 
     def transform(self, X: ArrayLike) -> Floats:
         """Place rows in the fitted embedding. A training row gets its own coordinates."""
-        return np.concatenate([self._place(rows) for rows in self._new_rows(X)])
+        return np.concatenate(
+            [self._or_in_margin(rows, self._place(rows)) for rows in self._new_rows(X)]
+        )
 
     def far_rows(self, X: ArrayLike) -> Mask:
         """Which rows lie too far from the fitted data for their place to mean anything."""
-        return np.concatenate([self._far(rows) for rows in self._new_rows(X)])
+        gaps = [gaps_to(self._fitted_rows, rows) for rows in self._new_rows(X)]
+        return np.concatenate(gaps) > self.rows_.scale.far_gap(_NEW_GROUP)
 
     def _place(self, X: Any) -> Floats:
-        raise NotImplementedError
+        raise self._cannot_place()
 
-    def _far(self, X: Any) -> Mask:
-        return self._reach.excludes(X)
+    def _place_rest(self, points: PointSet, rows: Integers) -> Floats:
+        """Place those `rows` of the table that were not fitted."""
+        return self._place(points.table.points[rows])
+
+    def _or_in_margin(self, X: Any, placed: Floats) -> Floats:
+        return placed if self._margin is None else self._margin.claim(X, placed)
 
     def _new_rows(self, X: ArrayLike) -> Iterator[Any]:
         """The rows in the fitted metric, and dense unless the fit was sparse, a block at a time."""
         check_is_fitted(self, "embedding_")
         table = self._metric == "precomputed"
-        accepted = False if table else "csr"
         rows = validate_data(
             self,
             X,
-            accept_sparse=accepted,
+            accept_sparse=False if table else "csr",
             dtype=np.float64,
             reset=False,
             ensure_non_negative=table,
@@ -195,30 +233,87 @@ class Embedder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Fitter):
         else:
             yield in_metric(rows, self._metric)
 
-    def _measure_reach(self, whole: PointSet) -> None:
-        self._reach = reach_of(whole)
-
-    def _fit_part(self, part: PointSet, whole: PointSet, y: ArrayLike | None) -> None:
-        # An unsupervised fit may be handed any y at all, and ignores it.
-        given = np.asarray(y, dtype=object)
-        labels = given[part.in_table.rows] if given.shape[:1] == whole.X.shape[:1] else y
-        fitted = self._embed(part, labels)
-        point_of = part.in_table.point_of[whole.distinct.rows]
-        self.embedding_ = fitted[part.in_table.point_of]
-        placed, rest = fitted[point_of], np.flatnonzero(point_of < 0)
-        placed[rest] = self._place_rest(part, whole.distinct.rows[rest])
-        self.embedding_ = placed[whole.distinct.point_of]
-
-    def _place_rest(self, part: PointSet, rows: Integers) -> Floats:
-        """Place the table's `rows`, which are outside the fitted `part`."""
-        return self._place((part.whole or part).X[rows])
-
     def _with_known_rows(self, placed: Floats, X: Any, space: Space, closest: Integers) -> Floats:
         """Give each row of X that copies its `closest` fitted point that point's coordinates."""
         known = self._copies(X, space, closest)
-        placed[known] = self.embedding_[self.distinct_.rows[closest[known]]]
+        placed[known] = self._coordinates[closest[known]]
         return placed
 
     def _copies(self, X: Any, space: Space, closest: Integers) -> Mask:
         tolerance = self.distinct_.tolerance * (1 + 1e-9)
         return space.paired_squared_distances(X, closest) <= tolerance**2
+
+    def _remembered(self, points: PointSet, rows: Rows) -> Space:
+        """The rows that `far_rows` measures from: far groups too, but no row with a code."""
+        if self._keeps_points and not rows.far.any():
+            return points.space
+        some = rows.fitted.rows[
+            scattered(points.n, points.n if self._keeps_points else _REMEMBERED_ROWS)
+        ]
+        some = np.concatenate([some, np.flatnonzero(rows.far)])
+        return points.table.take(some[rows.codes[some] == 0])
+
+    def _labels(
+        self, y: ArrayLike | None, whole: PointSet
+    ) -> tuple[NDArray[Any] | None, Mask | None, list[str]]:
+        """A label for each row and, in a supervised fit, the rows without one and the notes."""
+        if self.supervised:
+            if y is None:
+                # The last clause is the one that scikit-learn's checks look for.
+                raise DataError(
+                    f"{self._title} needs class labels, and these data have none: it requires y to "
+                    "be passed, but the target y is None."
+                )
+            return supervision(y, whole.distinct, merged=self._merges_copies)
+        # An unsupervised fit may be handed any y at all. Only a subclass would read it.
+        try:
+            labels = np.asarray(y)
+        except ValueError:
+            return None, None, []
+        return labels if labels.shape[:1] == (whole.table.n,) else None, None, []
+
+    def _fate(self, rows: Rows) -> str:
+        if not self.repair:
+            return "Such rows may take an axis, and squeeze the others together."
+        if self._is_linear:
+            return "They may be a finding or a fault, so they were kept."
+        return "They may be a finding or a fault, so they are drawn apart; the gap has no scale."
+
+    @property
+    def _k(self) -> int:
+        """A method without a k treats far rows, and costs, like one with the default."""
+        return self.n_neighbors or int(PARAMETERS["n_neighbors"].default)
+
+    @property
+    def _title(self) -> str:
+        return type(self).__name__
+
+    def _check(self, whole: PointSet) -> None:
+        for name, value in self.get_params().items():
+            check(name, value)
+        self._check_metric(whole.metric)
+        self.n_features_in_, self._metric = whole.X.shape[1], whole.metric
+        self._sparse = sparse.issparse(whole.X)
+        if self._sparse and not self._takes_sparse:
+            raise DataError(
+                f"This method needs dense data, and these are too large. {REDUCE_FIRST}"
+            )
+
+    def _check_size(self, point_set: PointSet) -> None:
+        """Refuse, before any work, points that the method cannot take."""
+        if point_set.whole is not None and not self._places_new:
+            raise self._cannot_place()
+
+    def _cannot_place(self) -> SettingError:
+        return SettingError(
+            f"{self._title} cannot place rows after a fit, so it needs all of them."
+        )
+
+    def _check_metric(self, metric: str) -> None:
+        if self.metric not in ("euclidean", metric):
+            raise SettingError(f"The points were prepared for metric={metric!r}.")
+        if metric == "precomputed" and not self._takes_distances:
+            raise SettingError(
+                f"{self._title} needs features, not a table of distances. LLE, Modified LLE and "
+                "Laplacian Eigenmaps take distances."
+            )

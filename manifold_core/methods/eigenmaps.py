@@ -11,11 +11,9 @@ from manifold_core.graph.affinity import VANISHING_WEIGHT, affinity_weights, rai
 from manifold_core.graph.edges import Graph, Weights
 from manifold_core.graph.neighbourhoods import undirected_neighbours, with_lone_points_joined
 from manifold_core.graph.point_set import PointSet
-from manifold_core.graph.stages import say
 from manifold_core.methods.free import Coordinates, FreeEmbedder, free_coordinates, piece_spectra
 from manifold_core.notes import remark, warning
-from manifold_core.solvers.laplacian import laplacian_spectrum
-from manifold_core.solvers.spectrum import Spectrum, is_spike
+from manifold_core.solvers.spectrum import Spectrum, is_spike, laplacian_spectrum
 from manifold_core.wording import counted
 
 FIRM_WEIGHT = 0.2
@@ -120,14 +118,18 @@ def _firm_enough(point_set: PointSet, weights: Weights, axes: int, repair: bool)
     faint = int((weights.values < FIRM_WEIGHT).sum()) // 2
     if not faint or axes >= point_set.n:
         return weights
-    spectra = piece_spectra(point_set, weights, _spectrum, repair, axes).spectra
+    spectra = piece_spectra(
+        point_set, weights, _spectrum, repair, max(axes, point_set.axes)
+    ).spectra
     # Repair solves connected pieces, in which only faint weights can make a zero.
     if not any(is_spike(one.vectors) or (repair and one.values[0] <= one.zero) for one in spectra):
         return weights
     cause = "Some points hang on by faint weights and take an axis for themselves, so"
     if not repair:
-        say(warning("faint weights", f"{cause} with repair off the picture collapses to spikes."))
+        point_set.note(
+            warning("faint weights", f"{cause} with repair off the picture collapses to spikes.")
+        )
         return weights
     raised = counted(faint, "weight was", "weights were")
-    say(remark("faint weights", f"{cause} {raised} raised to {FIRM_WEIGHT:g}."))
+    point_set.note(remark("faint weights", f"{cause} {raised} raised to {FIRM_WEIGHT:g}."))
     return raised_to(point_set, weights, FIRM_WEIGHT)

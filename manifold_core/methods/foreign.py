@@ -1,11 +1,9 @@
 """Runs someone else's transformer through its public methods alone."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.utils import get_tags
@@ -13,9 +11,9 @@ from sklearn.utils import get_tags
 from manifold_core.arrays import Floats
 from manifold_core.errors import DataError
 from manifold_core.graph.point_set import PointSet
-from manifold_core.methods.base import Embedder
-from manifold_core.methods.reference import Reference
+from manifold_core.methods.reference import Reference, library_fit
 from manifold_core.notes import as_note
+from manifold_core.runtime.progress import report
 from manifold_core.runtime.threads import one_thread
 
 
@@ -32,7 +30,7 @@ def adapted(prototype: Any, n_components: int, **parameters: Any) -> "Foreign":
     deep = library.get_params()
     seeds = [name for name in deep if name.endswith("random_state") and deep[name] is None]
     library.set_params(**dict.fromkeys(seeds, 0))
-    return (Placing if hasattr(library, "transform") else Foreign)(library, n_components)
+    return Foreign(library, n_components)
 
 
 class Foreign(Reference):
@@ -46,45 +44,50 @@ class Foreign(Reference):
     def title(self) -> str:  # type: ignore[override]
         return type(self.library).__name__
 
-    def _embed(self, point_set: PointSet, y: ArrayLike | None) -> Floats:
-        labels = None
-        if needs_labels(self.library):
-            if y is None:
-                raise DataError(f"{self.title} needs class labels, and these data have none.")
-            labels = np.asarray(np.asarray(y)[point_set.distinct.rows].tolist())
-        run = partial(self._run, point_set.points, labels)
-        self._model, Y = self._fitted(point_set, run, labels)
+    @property
+    def supervised(self) -> bool:  # type: ignore[override]
+        return needs_labels(self.library)
+
+    @property
+    def _places_new(self) -> bool:  # type: ignore[override]
+        return hasattr(self.library, "transform")
+
+    def _embed(self, point_set: PointSet, row_labels: NDArray[Any] | None) -> Floats:
+        labels = np.ravel(np.asarray(point_set.labels).tolist()) if self.supervised else None
+        report(f"Running {self.title}")
+        # Its author wants to read its own errors, so none is caught.
+        self._model, Y = library_fit(point_set, _run, self.library, labels)
         self._require_axes(Y.shape[1], f"{self.title} gives no more")
-        self.notes_ += map(as_note, getattr(self._model, "notes_", ()))
+        point_set.note(*map(as_note, getattr(self._model, "notes_", ())))
         values = np.asarray(getattr(self._model, "eigenvalues_", np.nan))
         if values.ndim == 1 and len(values) >= self.n_components and np.isfinite(values).all():
             self.eigenvalues_ = values.astype(float)
         return Y[:, : self.n_components]
 
-    def _checked_fit(self, fit: Callable[[], Any]) -> Any:
-        """Its author wants to read its own error."""
-        return fit()
-
-    def _run(self, points: Floats, labels: ArrayLike | None) -> tuple[Any, Floats]:
-        # It gets a copy, since nothing stops it from writing into its input.
-        model, X = clone(self.library), points.copy()
-        given = (X,) if labels is None else (X, labels)
-        with one_thread():
-            if hasattr(model, "fit_transform"):
-                return model, self._checked(model.fit_transform(*given), len(X))
-            model.fit(*given)
-            return model, self._checked(model.transform(points.copy()), len(X))
-
-    def _checked(self, output: Any, rows: int) -> Floats:
-        Y = np.array(output.toarray() if sparse.issparse(output) else output, dtype=float)
-        if Y.ndim != 2 or len(Y) != rows or not Y.size:
-            raise DataError(f"{self.title} returned an array of shape {Y.shape} for {rows:,} rows.")
-        if not np.isfinite(Y).all():
-            raise DataError(f"{self.title} returned coordinates that are not finite.")
-        return Y
-
-
-class Placing(Foreign, Embedder):
     def _place(self, X: Floats) -> Floats:
+        if not self._places_new:
+            return super()._place(X)
         with one_thread():
-            return self._checked(self._model.transform(X.copy()), len(X))[:, : self.n_components]
+            placed = self._model.transform(X.copy())
+        return _checked(self._model, placed, len(X))[:, : self.n_components]
+
+
+def _run(point_set: PointSet, library: Any, labels: NDArray[Any] | None) -> tuple[Any, Floats]:
+    # It gets a copy, since nothing stops it from writing into its input.
+    model, X = clone(library), point_set.points.copy()
+    given = (X,) if labels is None else (X, labels)
+    with one_thread():
+        if hasattr(model, "fit_transform"):
+            return model, _checked(model, model.fit_transform(*given), len(X))
+        model.fit(*given)
+        return model, _checked(model, model.transform(point_set.points.copy()), len(X))
+
+
+def _checked(model: Any, output: Any, rows: int) -> Floats:
+    name = type(model).__name__
+    Y = np.array(output.toarray() if sparse.issparse(output) else output, dtype=float)
+    if Y.ndim != 2 or len(Y) != rows or not Y.size:
+        raise DataError(f"{name} returned an array of shape {Y.shape} for {rows:,} rows.")
+    if not np.isfinite(Y).all():
+        raise DataError(f"{name} returned coordinates that are not finite.")
+    return Y

@@ -1,16 +1,14 @@
 """scikit-learn's neighbour-based methods, fitted to the distinct rows."""
 
-from functools import partial
 from typing import Any
 
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from manifold_core.arrays import Floats
 from manifold_core.errors import DataError, SettingError
+from manifold_core.graph.neighbourhoods import usable_k
 from manifold_core.graph.point_set import PointSet
-from manifold_core.graph.stages import say
 from manifold_core.methods import axes
-from manifold_core.methods.base import Embedder
 from manifold_core.methods.reference import Reference, arrays_out, library_metric
 from manifold_core.notes import remark, warning
 from manifold_core.runtime.threads import one_thread
@@ -25,13 +23,7 @@ _MAX_ISOMAP_PIECES = 50
 _PERPLEXITY = 30.0
 
 
-def _fit(library: Any, X: Floats) -> Any:
-    # Its search sets a BLAS limit of its own, and could otherwise restore another thread's.
-    with one_thread():
-        return library.fit(X)
-
-
-class _OnGraph(Reference, Embedder):
+class _OnGraph(Reference):
     _model: Any
     _advice = "Its neighbour graph may be too thin: try a larger k."
 
@@ -39,11 +31,15 @@ class _OnGraph(Reference, Embedder):
         self.n_neighbors = n_neighbors
         self.n_components = n_components
 
+    def _usable_k(self, point_set: PointSet) -> int:
+        self.n_neighbors_ = usable_k(point_set, self.n_neighbors)
+        return self.n_neighbors_
+
     def _count_pieces(self, point_set: PointSet, k: int, effect: str) -> int:
         self.graph_ = point_set.neighbours(k).graph()
         pieces = point_set.structure(k).pieces
         if pieces > 1:
-            say(warning("pieces", f"The graph is in {pieces:,} pieces. {effect}"))
+            point_set.note(warning("pieces", f"The graph is in {pieces:,} pieces. {effect}"))
         return pieces
 
     def _transformed(self, X: Floats) -> Floats:
@@ -57,12 +53,15 @@ class Isomap(_OnGraph):
     title = "Isomap"
     _takes_distances = True
 
-    def _embed(self, point_set: PointSet, y: ArrayLike | None) -> Floats:
-        from sklearn import manifold
-
-        k = self._usable_k(point_set, self.n_neighbors)
+    def _check_size(self, point_set: PointSet) -> None:
+        k = min(self.n_neighbors, point_set.n - 1)
         self._require_rows(point_set.n, MAX_ROWS)
         self._require_rows(point_set.n, int((_MAX_ISOMAP_STEPS / k) ** 0.5), f" at k={k}")
+
+    def _embed(self, point_set: PointSet, row_labels: NDArray[Any] | None) -> Floats:
+        from sklearn import manifold
+
+        k = self._usable_k(point_set)
         solved = self._axes_to_solve(
             point_set, axes.isomap(point_set), "these data support no more"
         )
@@ -82,7 +81,7 @@ class Isomap(_OnGraph):
             metric=library_metric(point_set),
         )
         self._space = point_set.space
-        self._model = self._fitted(point_set, partial(_fit, library, point_set.points), axes=solved)
+        self._model = self._fitted(point_set, library)
         self.eigenvalues_ = self._model.kernel_pca_.eigenvalues_.copy()
         return self._model.embedding_[:, : self.n_components]
 
@@ -106,30 +105,33 @@ class _LocalVariant(_OnGraph):
             highest += 1
         return highest
 
-    def _embed(self, point_set: PointSet, y: ArrayLike | None) -> Floats:
+    def _check_size(self, point_set: PointSet) -> None:
+        k = min(self.n_neighbors, point_set.n - 1)
+        # More features fill the factor of the sparse matrix.
+        features = point_set.X.shape[1]
+        limit = MAX_ROWS_OF_FEW_FEATURES if features <= _FEW_FEATURES else MAX_ROWS
+        self._require_rows(point_set.n, limit, f" of {features:,} features")
+        self._require_rows(point_set.n, _MAX_LOCAL_CELLS // k**2, f" at k={k}")
+
+    def _embed(self, point_set: PointSet, row_labels: NDArray[Any] | None) -> Floats:
         from sklearn.manifold import LocallyLinearEmbedding
 
-        k, d = self._usable_k(point_set, self.n_neighbors), self.n_components
+        k, d = self._usable_k(point_set), self.n_components
         self._require_axes(self.max_axes(point_set), "there are too few features or rows for more")
         if k < self.min_k(d):
             raise SettingError(
                 f"{self.title} needs k of at least {self.min_k(d)} for target dimension {d}, "
                 f"not {k}."
             )
-        # More features fill the factor of the sparse matrix.
-        features = point_set.X.shape[1]
-        limit = MAX_ROWS_OF_FEW_FEATURES if features <= _FEW_FEATURES else MAX_ROWS
-        self._require_rows(point_set.n, limit, f" of {features:,} features")
-        self._require_rows(point_set.n, _MAX_LOCAL_CELLS // k**2, f" at k={k}")
         self._count_pieces(point_set, k, "scikit-learn solves them together, so they may collapse.")
         library = LocallyLinearEmbedding(
             n_neighbors=k, n_components=d, method=self.variant, random_state=0
         )
-        self._model = self._fitted(point_set, partial(_fit, library, point_set.points))
+        self._model = self._fitted(point_set, library)
         self._space = point_set.space
         if is_spike(self._model.embedding_):
             text = "A few points have taken an axis for themselves, and the rest have collapsed."
-            say(warning("spike", f"{text} A larger k may help."))
+            point_set.note(warning("spike", f"{text} A larger k may help."))
         return self._model.embedding_
 
     def _place(self, X: Floats) -> Floats:
@@ -156,28 +158,35 @@ class LTSA(_LocalVariant):
 
 class TSNE(Reference):
     title = "t-SNE"
-    _takes_distances = True
+    _takes_distances, _places_new = True, False
 
     def __init__(self, n_components: int = 2) -> None:
         self.n_components = n_components
 
-    def _embed(self, point_set: PointSet, y: ArrayLike | None) -> Floats:
+    def _check_size(self, point_set: PointSet) -> None:
+        super()._check_size(point_set)
+        self._require_rows(point_set.n, MAX_ROWS)
+
+    def _embed(self, point_set: PointSet, row_labels: NDArray[Any] | None) -> Floats:
         from sklearn import manifold
 
-        self._require_rows(point_set.n, MAX_ROWS)
         self._require_axes(
             axes.tsne(point_set), "t-SNE gives at most 3, and no more than the data span"
         )
         perplexity = min(_PERPLEXITY, max(1.0, (point_set.n - 1) / 3))
         if perplexity < _PERPLEXITY:
             text = f"The perplexity was lowered from {_PERPLEXITY:g} to {perplexity:.3g}"
-            say(remark("perplexity", f"{text}, as there are only {point_set.n} distinct rows."))
+            point_set.note(
+                remark("perplexity", f"{text}, as there are only {point_set.n} distinct rows.")
+            )
         library = manifold.TSNE(self.n_components, perplexity=perplexity, random_state=0)
-        # It works in single precision, which extreme units or a far origin would exhaust.
-        X = point_set.points
-        if point_set.metric == "precomputed":
+        if point_set.is_table:
             library.set_params(metric="precomputed", init="random")
-        else:
-            X = X - X.mean(axis=0)
-        model = self._fitted(point_set, partial(_fit, library, X / X.std()))
-        return model.embedding_.astype(float)
+        return self._fitted(point_set, library, _fit_rescaled).embedding_.astype(float)
+
+
+def _fit_rescaled(point_set: PointSet, library: Any, labels: None) -> Any:
+    """t-SNE works in single precision, which extreme units or a far origin would exhaust."""
+    X = point_set.points - (0 if point_set.is_table else point_set.points.mean(axis=0))
+    with one_thread():
+        return library.fit(X / X.std())

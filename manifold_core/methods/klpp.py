@@ -12,17 +12,17 @@ from manifold_core.errors import SettingError
 from manifold_core.graph.affinity import affinity_weights, default_t, raised_to
 from manifold_core.graph.edges import Graph, Weights
 from manifold_core.graph.neighbourhoods import undirected_neighbours
-from manifold_core.graph.point_set import PointSet, structure_of
+from manifold_core.graph.point_set import PointSet, stage, structure_of
 from manifold_core.graph.spaces import Space
-from manifold_core.graph.stages import collecting_notes, say, stage
 from manifold_core.graph.ties import TIE_TOLERANCE, tie_ranks
-from manifold_core.methods.base import require_axes
+from manifold_core.methods.base import Embedder, require_axes
 from manifold_core.methods.eigenmaps import FIRM_WEIGHT
-from manifold_core.methods.recipe import Recipe
+from manifold_core.methods.free import require_free_axes
 from manifold_core.notes import remark, warning
 from manifold_core.runtime.progress import report
+from manifold_core.solvers.eigen import tied_runs
 from manifold_core.solvers.pieces import PieceSpectra, solve_pieces
-from manifold_core.solvers.spectrum import Spectrum, is_spike, orientation, tie_notes, tied_runs
+from manifold_core.solvers.spectrum import Spectrum, is_spike, orientation, tie_notes
 from manifold_core.wording import counted
 
 MAX_LANDMARKS, _MOST_FEATURE_CELLS = 5000, 100_000_000
@@ -32,7 +32,7 @@ _RIDGE, _ZERO = 1e-11, 1e-12
 _LEAST_OVERLAP = 12.0
 
 
-class KernelLPP(Recipe):
+class KernelLPP(Embedder):
     """LPP on Gaussian features, which can unroll a curved sheet and still has a formula.
 
     Row x has the feature φⱼ(x) = exp(−‖x − lⱼ‖²/width) for each landmark lⱼ. With Φ the features
@@ -45,7 +45,7 @@ class KernelLPP(Recipe):
     kernel_width : the width, as a multiple of the median squared edge length. It is raised where
         the Gaussians would not reach from one landmark to the next.
     landmarks : how many points get a feature. Each is the point farthest from those before it.
-    repair : leave far outliers out, tie in points that would fly off, and keep the pieces of a
+    repair : set far rows apart, tie in points that would fly off, and keep the pieces of a
         graph from collapsing to dots.
 
     Attributes
@@ -85,20 +85,24 @@ class KernelLPP(Recipe):
         weights = affinity_weights(point_set, graph, self.weight, self.t, self.t_scale)
         if not (self.repair and (faint := int((weights.values < FIRM_WEIGHT).sum()) // 2)):
             return weights
-        with collecting_notes():  # Only a trial; its result stays in the cache.
-            if not self.solve(point_set, weights)[1].collapsed:
-                return weights
+        # This is only a trial, so its notes go to a copy. Its result stays in the cache.
+        if not self.solve(point_set.copy(), weights)[1].collapsed:
+            return weights
         raised = f"{counted(faint, 'faint weight was', 'faint weights were')} raised"
-        say(remark("faint weights", f"A few points took an axis, so {raised} to {FIRM_WEIGHT:g}."))
+        point_set.note(
+            remark("faint weights", f"A few points took an axis, so {raised} to {FIRM_WEIGHT:g}.")
+        )
         return raised_to(point_set, weights, FIRM_WEIGHT)
 
     def solve(self, point_set: PointSet, weights: Weights) -> tuple[Floats, "KernelMap"]:
+        require_free_axes(point_set, self.n_components)
         return kernel_map(
             point_set, weights, self.kernel_width, self.landmarks, self.n_components, self.repair
         )
 
-    def sample_size(self, point_set: PointSet) -> int | None:
-        return _MOST_FEATURE_CELLS // min(self.landmarks, MAX_LANDMARKS)
+    def sample_size(self, point_set: PointSet, fits: int = 1) -> int:
+        most = _MOST_FEATURE_CELLS // min(self.landmarks, MAX_LANDMARKS)
+        return most if point_set.n > most else 0
 
     def _keep(self, point_set: PointSet, solution: tuple[Any, ...]) -> Floats:
         found: KernelMap = solution[1]
@@ -137,7 +141,9 @@ def kernel_map(
     width = max(kernel_width * edge, _LEAST_OVERLAP * gap)
     if width > kernel_width * edge:
         text = f"The kernel width was raised from {kernel_width:g} to {width / edge:.3g}"
-        say(remark("kernel width", f"{text}, to span the gaps between {len(chosen):,} landmarks."))
+        point_set.note(
+            remark("kernel width", f"{text}, to span the gaps between {len(chosen):,} landmarks.")
+        )
     W, features = weights.matrix(), np.empty((point_set.n, len(chosen)))
     for part in chunks(*features.shape):
         report("Computing the kernel features", part.start / point_set.n)
@@ -153,10 +159,10 @@ def kernel_map(
         spectrum, mean = _smoothest(features, W, axes)
         values, coefficients = spectrum.values, spectrum.vectors[:, :axes]
         require_axes(axes, len(values), "the landmarks' features span no more")
-        say(*tie_notes(spectrum, axes))
+        point_set.note(*tie_notes(spectrum, axes))
         parts = [features @ spectrum.vectors]
     if piece_of.any():
-        say(_pieces_note(int(piece_of.max()) + 1, repair))
+        point_set.note(_pieces_note(int(piece_of.max()) + 1, repair))
     collapsed = any(is_spike(part) for part in parts if part.size)
     coordinates = features @ coefficients
     values = values[: max(axes, point_set.axes) + 1]

@@ -10,7 +10,7 @@ from manifold_core.graph.edges import Graph, Weights
 from manifold_core.graph.neighbourhoods import nearest_neighbours, with_groups_opened
 from manifold_core.graph.point_set import PointSet
 from manifold_core.methods.free import Coordinates, FreeEmbedder, free_coordinates
-from manifold_core.solvers.reconstruction import reconstruction_spectrum
+from manifold_core.solvers.spectrum import reconstruction_spectrum
 
 
 class LLE(FreeEmbedder):

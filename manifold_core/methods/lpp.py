@@ -24,7 +24,7 @@ class LPP(LinearEmbedder):
     t : the heat scale; None takes the median squared edge length.
     radius : join points within this distance instead of using `n_neighbors`.
     ridge : adds ridge·tr(ZᵀLZ)/rank·I to the left side.
-    repair : leave far outliers out while the map is found. False keeps the textbook's graph.
+    repair : keep far rows from spoiling the map or hiding in it. False keeps the textbook's graph.
     t_scale : multiplies t, so that the default can be widened without knowing the units.
     supervised : seek neighbours within each point's class, which `fit` takes as `y`.
     metric : "euclidean", "cosine" or "correlation".

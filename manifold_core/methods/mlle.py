@@ -9,16 +9,12 @@ from manifold_core.arrays import Floats, Integers, Mask
 from manifold_core.errors import SettingError
 from manifold_core.graph.barycentric import neighbourhoods
 from manifold_core.graph.edges import Weights
-from manifold_core.graph.point_set import PointSet
-from manifold_core.graph.stages import say, stage
-from manifold_core.methods.fitted_rows import automatic_sample
+from manifold_core.graph.point_set import PointSet, stage
 from manifold_core.methods.free import Coordinates, free_coordinates
 from manifold_core.methods.lle import LLE
 from manifold_core.notes import warning
-from manifold_core.runtime.cost import CostEstimate
 from manifold_core.runtime.progress import report
-from manifold_core.solvers.spectrum import Spectrum, oriented_spectrum
-from manifold_core.solvers.symmetric import bottom_eigenpairs
+from manifold_core.solvers.spectrum import Spectrum, bottom_eigenpairs, oriented_spectrum
 
 MAX_LOCAL_CELLS = 100_000_000
 # As shares of a local Gram matrix's trace, and of the alignment matrix's mean diagonal entry.
@@ -50,19 +46,14 @@ class ModifiedLLE(LLE):
     def solve(self, point_set: PointSet, weights: Weights) -> Coordinates:
         if weights.graph.degrees.min() <= self.n_components:
             cause = f"Modified LLE needs k above the target dimension, {self.n_components}"
-            say(warning("k", f"{cause}, to find further weight vectors. This is plain LLE."))
+            point_set.note(
+                warning("k", f"{cause}, to find further weight vectors. This is plain LLE.")
+            )
             return super().solve(point_set, weights)
         matrix = alignment(point_set, weights, self.n_components)
         return free_coordinates(
             point_set, matrix, alignment_spectrum, self.n_components, self.repair
         )
-
-    def sample_size(self, point_set: PointSet) -> int | None:
-        if self.sample is not None:
-            return self.sample
-        k = self.costs_like(self.n_neighbors)
-        n, features = point_set.points.shape
-        return automatic_sample(CostEstimate(n, features, point_set.dimension, k, free=True))
 
     @staticmethod
     def costs_like(k: int) -> int:

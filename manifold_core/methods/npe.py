@@ -23,7 +23,7 @@ class NPE(LinearEmbedder):
     reg : the share of its trace that is added to the diagonal of each local Gram matrix.
     ridge : adds ridge·tr(ZᵀMZ)/rank·I to the left side.
     supervised : seek neighbours within each point's class, which `fit` takes as `y`.
-    repair : leave far outliers out while the map is found. False keeps the textbook's graph.
+    repair : keep far rows from spoiling the map or hiding in it. False keeps the textbook's graph.
     metric : "euclidean", "cosine" or "correlation".
 
     Attributes

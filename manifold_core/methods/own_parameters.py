@@ -5,7 +5,7 @@ from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
-from manifold_core.methods.base import Fitter
+from manifold_core.methods.base import Embedder
 from manifold_core.parameters import PARAMETERS, Parameter
 
 # These say how to run, not what to compute, and a visitor must not choose them for the server.
@@ -18,7 +18,7 @@ def own_parameter(estimator: Any, name: str) -> Parameter | None:
     if name in _RUNNING:
         return None
     plain = Parameter(name, type(value), value, name, lowest=-math.inf)
-    if isinstance(estimator, Fitter) and name in PARAMETERS and PARAMETERS[name].allows(value):
+    if isinstance(estimator, Embedder) and name in PARAMETERS and PARAMETERS[name].allows(value):
         return replace(PARAMETERS[name], default=value)
     # scikit-learn's estimators declare their choices and ranges here. Others need not.
     declared = getattr(estimator, "_parameter_constraints", {}).get(name, [])

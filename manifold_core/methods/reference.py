@@ -7,47 +7,54 @@ import numpy as np
 from sklearn import config_context
 
 from manifold_core.errors import DataError
-from manifold_core.graph.point_set import PointSet
-from manifold_core.graph.stages import fingerprint
-from manifold_core.methods.base import Fitter
+from manifold_core.graph.point_set import PointSet, stage
+from manifold_core.methods.base import Embedder, require_axes
 from manifold_core.runtime.progress import report
+from manifold_core.runtime.threads import one_thread
+
+Run = Callable[[PointSet, Any, Any], Any]
+"""A plain function that fits a library's estimator to a point set and some labels."""
 
 
-class Reference(Fitter):
+def fit_points(point_set: PointSet, library: Any, labels: None) -> Any:
+    # Its search sets a BLAS limit of its own, and could otherwise restore another thread's.
+    with one_thread():
+        return library.fit(point_set.points)
+
+
+@stage("reference")
+def library_fit(point_set: PointSet, run: Run, library: Any, labels: Any) -> Any:
+    """What `run` returns, cached by the library's class and parameters."""
+    with arrays_out():
+        return run(point_set, library, labels)
+
+
+class Reference(Embedder):
     """A library call reports no progress, so one that would take minutes is refused first."""
 
     title: str
+    _factors, _takes_sparse = True, False
     _advice = ""
     """What to try when the library fails."""
 
+    @property
+    def _title(self) -> str:
+        return self.title
+
     def _fitted(
-        self, point_set: PointSet, fit: Callable[[], Any], labels: Any = None, axes: int = 0
+        self, point_set: PointSet, library: Any, run: Run = fit_points, labels: Any = None
     ) -> Any:
-        """What `fit` returns, cached by this class, its parameters and any `labels` that it uses.
-
-        `axes` is given where that many are found, and the first of them serve for fewer.
-        """
-        parameters = {**self.get_params(deep=False), **({"n_components": None} if axes else {})}
-
-        def run() -> tuple[Any, int]:
-            report(f"Running {self.title}")
-            with arrays_out():
-                return self._checked_fit(fit), axes
-
-        return point_set.stage(
-            ("reference", _key([type(self), parameters, labels])),
-            run,
-            lambda held: held[1] >= min(axes, self.n_components),
-        )[0]
-
-    def _checked_fit(self, fit: Callable[[], Any]) -> Any:
+        report(f"Running {self.title}")
         try:
-            model = fit()
+            model = library_fit(point_set, run, library, labels)
         except (ValueError, RuntimeError, IndexError) as error:
             raise self._failure() from error
         if not np.isfinite(getattr(model, "embedding_", 0)).all():
             raise self._failure()
         return model
+
+    def _require_axes(self, available: int, reason: str) -> None:
+        require_axes(self.n_components, available, reason)
 
     def _axes_to_solve(self, point_set: PointSet, available: int, reason: str) -> int:
         self._require_axes(available, reason)
@@ -74,16 +81,3 @@ def library_metric(point_set: PointSet) -> str:
 def arrays_out() -> Any:
     """The caller may have asked scikit-learn for DataFrames, but the library's output is ours."""
     return config_context(transform_output="default")
-
-
-def _key(value: Any) -> Any:
-    if isinstance(value, type):
-        return value
-    if hasattr(value, "get_params"):
-        return type(value), _key(value.get_params(deep=False))
-    if isinstance(value, dict):
-        return _key(list(value.items()))
-    if isinstance(value, list | tuple):
-        return tuple(map(_key, value))
-    # 1, 1.0 and True are equal as keys, and may mean three things to a library.
-    return type(value), fingerprint(value, {})

@@ -11,7 +11,7 @@ from typing import Any
 from sklearn.base import clone
 
 from manifold_core.errors import SettingError
-from manifold_core.methods.base import Fitter
+from manifold_core.methods.base import Embedder
 from manifold_core.methods.foreign import adapted, needs_labels
 from manifold_core.methods.method import Method
 from manifold_core.methods.own_parameters import own_parameter
@@ -82,7 +82,7 @@ def _method(key: str, estimator: Any) -> Method:
             partial(adapted, prototype),
             (),
             places_new=hasattr(prototype, "transform"),
-            descending=not isinstance(prototype, Fitter),
+            descending=not isinstance(prototype, Embedder),
         )
     others = sorted(given.keys() - {"n_components", "supervised", "metric", *shared})
     return replace(
@@ -102,7 +102,7 @@ def _follows_settings(estimator: Any, name: str, value: object) -> bool:
     """Another library's `reg` or `weight` need not mean what ours do, so only k is shared."""
     if name == "n_neighbors":
         return isinstance(value, Integral)
-    if not isinstance(estimator, Fitter) or name in ("n_components", "metric"):
+    if not isinstance(estimator, Embedder) or name in ("n_components", "metric"):
         return False
     return name in PARAMETERS and value == PARAMETERS[name].default
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from manifold_core.errors import SettingError
 from manifold_core.methods import axes
+from manifold_core.methods.base import Embedder
 from manifold_core.methods.eigenmaps import LaplacianEigenmaps
 from manifold_core.methods.graph_references import LTSA, TSNE, HessianLLE, Isomap
 from manifold_core.methods.klpp import KernelLPP
@@ -15,6 +16,7 @@ from manifold_core.methods.lpp import LPP
 from manifold_core.methods.method import Method
 from manifold_core.methods.mlle import ModifiedLLE
 from manifold_core.methods.npe import NPE
+from manifold_core.methods.slle import SupervisedLLE
 from manifold_core.methods.spp import SPP
 from manifold_core.parameters import PARAMETERS
 
@@ -29,19 +31,23 @@ def _rebuilding(name: str) -> dict[str, str]:
     }
 
 
-def _free(name: str, linear_form: str) -> dict[str, str]:
+def _free(name: str, supervised_form: str) -> dict[str, str]:
     return {
         "ridge": f"{name} learns no linear map to penalise.",
-        "supervised": f"Labels would cut the graph into pieces. {linear_form} can use them.",
+        "supervised": f"{name} never uses labels. {supervised_form} can.",
     }
 
 
-def _row(key: str, name: str, summary: str, estimator: type, **traits: Any) -> Method:
+def _row(key: str, name: str, summary: str, estimator: type[Embedder], **traits: Any) -> Method:
     """A method reads those of the table's parameters that its estimator takes."""
     taken = inspect.signature(estimator).parameters
     parameters = tuple(name for name in taken if name in PARAMETERS and name != "n_components")
-    traits.setdefault("factors", not traits.get("linear"))
-    return Method(key, name, summary, estimator, parameters, **traits)
+    if traits.get("free"):
+        traits["max_axes"] = axes.free
+    traits |= {"factors": estimator._factors, "places_new": estimator._places_new}
+    return Method(
+        key, name, summary, estimator, parameters, costs_like=estimator.costs_like, **traits
+    )
 
 
 def _reference(
@@ -73,7 +79,7 @@ _BUILT_IN = (
         LLE,
         free=True,
         trivial="constant, dropped",
-        ignores={**_rebuilding("LLE"), **_free("LLE", "NPE")},
+        ignores={**_rebuilding("LLE"), **_free("LLE", "Supervised LLE")},
     ),
     _row(
         "lpp",
@@ -83,7 +89,7 @@ _BUILT_IN = (
         linear=True,
         trivial="constant, removed by centring",
         ignores={"reg": "LPP solves no local systems; its regulariser is the ridge."},
-        max_axes=axes.rank_without_outliers,
+        max_axes=axes.rank_of_fitted,
     ),
     _row(
         "eigenmaps",
@@ -102,7 +108,7 @@ _BUILT_IN = (
         linear=True,
         trivial="constant, removed by centring",
         ignores=_rebuilding("NPE"),
-        max_axes=axes.rank_without_outliers,
+        max_axes=axes.rank_of_fitted,
     ),
     _row(
         "spp",
@@ -117,7 +123,7 @@ _BUILT_IN = (
             **dict.fromkeys(("n_neighbors", "radius"), "SPP picks each point's neighbours itself."),
             "supervised": "SPP draws on all the points, whatever their labels.",
         },
-        max_axes=axes.rank_without_outliers,
+        max_axes=axes.rank_of_fitted,
     ),
     _row(
         "mlle",
@@ -130,7 +136,21 @@ _BUILT_IN = (
         ignores={**_rebuilding("Modified LLE"), **_free("Modified LLE", "NPE")},
         min_k=axes.one_above_axes,
         nested=False,
-        costs_like=ModifiedLLE.costs_like,
+    ),
+    _row(
+        "slle",
+        "Supervised LLE",
+        "Supervised LLE counts points of other classes as further away, and so draws each class "
+        "together.",
+        SupervisedLLE,
+        needs_labels=True,
+        trivial="constant, dropped",
+        max_axes=axes.free,
+        ignores={
+            **_rebuilding("Supervised LLE"),
+            **_free("Supervised LLE", "NPE"),
+            "supervised": "Supervised LLE always uses the labels.",
+        },
     ),
     _row(
         "klpp",
@@ -138,7 +158,7 @@ _BUILT_IN = (
         "Kernel LPP is LPP on Gaussian features. It can unroll a curved sheet, and still places "
         "new rows by a formula.",
         KernelLPP,
-        factors=False,
+        max_axes=axes.free,
         nested=False,
         trivial="constant, removed by centring",
         ignores={
@@ -171,7 +191,6 @@ _BUILT_IN = (
         ClassicalMDS,
         "Classical multidimensional scaling keeps straight-line distances, and so draws as PCA.",
         descending=True,
-        places_new=False,
         max_axes=axes.rank,
     ),
     _reference(
@@ -194,7 +213,6 @@ _BUILT_IN = (
         TSNE,
         "t-SNE keeps near neighbours near. Its gaps and cluster sizes mean little.",
         dict.fromkeys(_GRAPH, "t-SNE sets its own neighbourhoods, at a perplexity of 30."),
-        places_new=False,
         max_axes=axes.tsne,
         nested=False,
     ),

@@ -6,11 +6,12 @@ import numpy as np
 
 from manifold_core.arrays import chunks
 from manifold_core.errors import DataError
-from manifold_core.graph.sparse_points import GRAM_RANGE, MAX_SIDE, REDUCE_FIRST, SparsePoints
+from manifold_core.graph.spaces import GRAM_RANGE, MAX_SIDE, REDUCE_FIRST, SparsePoints
 from manifold_core.methods.problems import Sides
 from manifold_core.runtime.progress import report
+from manifold_core.solvers.eigen import tied_runs
 from manifold_core.solvers.linear import LinearMap, solve_linear_map
-from manifold_core.solvers.spectrum import Spectrum, orientation, tied_runs
+from manifold_core.solvers.spectrum import Spectrum, orientation
 
 _BLOCK_CELLS = 1 << 21
 _ZERO = 1e-12

@@ -21,7 +21,7 @@ class SPP(LinearEmbedder):
     reg : the price of the weights' squared L1 norm, as a share of the mean squared distance
         between points. More allows a larger error and uses fewer points.
     ridge : adds ridge·tr(ZᵀMZ)/rank·I to the left side.
-    repair : leave far outliers out while the map is found.
+    repair : keep far rows from spoiling the map or hiding in it.
     metric : "euclidean", "cosine" or "correlation".
 
     Attributes

@@ -1,23 +1,23 @@
 """A method's own graph, laid out with repulsion (Böhm, Berens and Kobak, 2022)."""
 
-from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 from scipy.linalg import orthogonal_procrustes
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from manifold_core.arrays import Floats, Mask, chunks
-from manifold_core.cache import digest
 from manifold_core.errors import SettingError
 from manifold_core.graph.neighbours import Neighbours
-from manifold_core.graph.point_set import PointSet
+from manifold_core.graph.point_set import PointSet, stage
 from manifold_core.methods.free import FreeEmbedder
 from manifold_core.notes import remark
 from manifold_core.parameters import PARAMETERS
+from manifold_core.pickling import Versioned
 from manifold_core.solvers.repulsion import MAX_AXES, repelled
 
 _WEAKEST_EXAGGERATION = 16.0
@@ -28,6 +28,7 @@ _PLACING_NEIGHBOURS, _PLACING_STEPS = 10, 10
 _SHARED = (
     "weights_",
     "graph_",
+    "rows_",
     "distinct_",
     "pieces_",
     "added_edges_",
@@ -36,7 +37,7 @@ _SHARED = (
 )
 
 
-class Spread(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class Spread(Versioned, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Open a method's spikes into clusters, by adding the repulsion that its eigenproblem lacks.
 
     The method's |W|, with rows scaled to sum to 1 and then made symmetric, is laid out under
@@ -67,18 +68,34 @@ class Spread(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Embed the rows of X."""
+        estimator = self._unfitted()
         rows = self._rows(X, reset=True)
-        self.estimator_ = self._unfitted().fit(rows, y)
-        return self._finish(lambda: self._spread(rows))
+        return self.fit_point_set(PointSet(rows.copy(), metric=estimator.metric), y)
 
     def fit_point_set(self, point_set: PointSet, y: ArrayLike | None = None) -> Self:
         """Like `fit`, but reusing every stage that `point_set` has already computed."""
         self.estimator_ = own = self._unfitted().fit_point_set(point_set, y)
-        self.n_features_in_ = own.n_features_in_
-        start = digest(own.embedding_), digest(own.weights_.data)
-        key = ("spread", *start, self.strength, self.random_state)
-        table = (point_set.whole or point_set).X
-        return self._finish(lambda: point_set.stage(key, lambda: self._spread(table)))
+        self.n_features_in_, self._n_features_out = own.n_features_in_, own.n_components
+        self.__dict__.update({name: value for name, value in vars(own).items() if name in _SHARED})
+        if not self.strength:
+            self.embedding_, self.eigenvalues_ = own.embedding_, own.eigenvalues_
+            self.notes_ = own.notes_
+            return self
+
+        rows, point_of = own.distinct_.rows, own.distinct_.point_of
+        weights, start = own.weights_[rows][:, rows], own.embedding_[rows]
+        self._coordinates = _laid_out(point_set, weights, start, self.strength, self.random_state)
+        self._margin = own._margin and own._margin.beside(self._coordinates)
+        self.embedding_ = self._coordinates[point_of]
+        if len(rest := np.flatnonzero(point_of < 0)):
+            self.embedding_[rest] = self._place(point_set.table.points[rest])
+        self.__dict__.pop("eigenvalues_", None)
+        said = (
+            "Spread has laid the method's graph out with repulsion, as t-SNE does. The picture is "
+            "no longer the method's own, and its gaps and cluster sizes mean little."
+        )
+        self.notes_ = [remark("spread", said), *own.notes_]
+        return self
 
     def fit_transform(self, X: ArrayLike, y: ArrayLike | None = None) -> Floats:
         """Embed the rows of X and return their coordinates."""
@@ -89,7 +106,7 @@ class Spread(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         rows = self._rows(X)
         if not self.strength:
             return np.asarray(self.estimator_.transform(rows))
-        return self._place(rows, self.embedding_[self.estimator_.distinct_.rows])
+        return np.concatenate([self._place(block) for block in self.estimator_._new_rows(rows)])
 
     def far_rows(self, X: ArrayLike) -> Mask:
         """The rows that lie too far from the fitted data for their place to mean anything."""
@@ -99,9 +116,7 @@ class Spread(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def _rows(self, X: ArrayLike, *, reset: bool = False) -> Any:
         if not reset:
             check_is_fitted(self, "embedding_")
-        return validate_data(
-            self, X, reset=reset, dtype=[np.float64, np.float32], accept_sparse="csr"
-        )
+        return validate_data(self, X, reset=reset, dtype=np.float64, accept_sparse="csr")
 
     def _unfitted(self) -> Any:
         if not PARAMETERS["spread"].allows(self.strength):
@@ -117,39 +132,21 @@ class Spread(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             )
         return clone(self.estimator)
 
-    def _finish(self, spread: Callable[[], Floats]) -> Self:
-        own = vars(self.estimator_)
-        self.__dict__.update({name: own[name] for name in _SHARED if name in own})
-        self._n_features_out = self.estimator_.n_components
-        if not self.strength:
-            self.embedding_, self.eigenvalues_ = own["embedding_"], own["eigenvalues_"]
-            self.notes_ = own["notes_"]
-            return self
-        self.__dict__.pop("eigenvalues_", None)
-        self.embedding_ = spread().copy()
-        said = (
-            "Spread has laid the method's graph out with repulsion, as t-SNE does. The picture is "
-            "no longer the method's own, and its gaps and cluster sizes mean little."
-        )
-        self.notes_ = [remark("spread", said), *own["notes_"]]
-        return self
+    def _place(self, X: Any) -> Floats:
+        found = self.estimator_.nearest_fitted(X, _PLACING_NEIGHBOURS)
+        placed = _among_neighbours(found, self._coordinates)
+        return placed if self._margin is None else self._margin.claim(X, placed)
 
-    def _spread(self, table: Floats) -> Floats:
-        own = self.estimator_
-        rows, point_of = own.distinct_.rows, own.distinct_.point_of
-        start = own.embedding_[rows] - own.embedding_[rows].mean(axis=0)
-        exaggeration = _WEAKEST_EXAGGERATION ** (1 - self.strength)
-        layout = repelled(own.weights_[rows][:, rows], start, exaggeration, self.random_state)
-        layout = layout @ orthogonal_procrustes(layout, start)[0]
-        share = min(1.0, self.strength / _BLENDED_BELOW)
-        points = share * layout / layout.std() + (1 - share) * start / (start.std() or 1.0)
-        embedding = points[point_of]
-        if (unfitted := point_of < 0).any():
-            embedding[unfitted] = self._place(table[unfitted], points)
-        return embedding
 
-    def _place(self, X: Floats, points: Floats) -> Floats:
-        return _among_neighbours(self.estimator_.nearest_fitted(X, _PLACING_NEIGHBOURS), points)
+@stage("spread")
+def _laid_out(
+    point_set: PointSet, weights: sparse.csr_array, start: Floats, strength: float, seed: int
+) -> Floats:
+    start = start - start.mean(axis=0)
+    layout = repelled(weights, start, _WEAKEST_EXAGGERATION ** (1 - strength), seed)
+    layout = layout @ orthogonal_procrustes(layout, start)[0]
+    share = min(1.0, strength / _BLENDED_BELOW)
+    return share * layout / layout.std() + (1 - share) * start / (start.std() or 1.0)
 
 
 def _among_neighbours(found: Neighbours, points: Floats) -> Floats:

@@ -1,20 +1,21 @@
 """All the scores of one picture, whoever drew it."""
 
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 
 from manifold_core.arrays import Floats, Integers, Mask
-from manifold_core.cache import digest
 from manifold_core.errors import DataError
-from manifold_core.graph.point_set import PointSet
+from manifold_core.graph.point_set import PointSet, stage
+from manifold_core.labels import class_numbers
 from manifold_core.notes import Note, remark, warning
 from manifold_core.scores.collapse import Collapse, find_collapse
 from manifold_core.scores.quality import MAX_SCORED, agreement, class_agreement, scorer_of
+
+# A far row stays in view while it is within this many widths of the others.
+_FRAMED_WIDTHS = 2
 
 
 @dataclass(frozen=True)
@@ -68,63 +69,68 @@ def score_picture(
     coordinates: Floats,
     labels: ArrayLike | None = None,
     truth: Floats | None = None,
-    left_out: Mask | None = None,
+    far: Mask | None = None,
 ) -> Scores:
     """Every argument has one entry for each row of the table. The result is cached.
 
-    Rows that were `left_out` of a fit lie outside the view, so they do not widen its span.
+    Those `far` rows that lie outside the view do not widen its span.
     """
-    scorer, rows = scorer_of(point_set), point_set.in_table.rows
-    points, span = coordinates[rows], span_of(coordinates, left_out)
     classes = None if labels is None else class_numbers(labels, len(coordinates))
-
-    def measure() -> Scores:
-        trust, recall = scorer.trust_and_recall(points)
-        visible = visible_trust_and_recall(point_set, coordinates, left_out)
-        scored = rows[scorer.sample]
-        return Scores(
-            visible[1],
-            trust,
-            scorer.continuity(points),
-            recall,
-            None if classes is None else class_agreement(coordinates[scored], classes[scored]),
-            None if truth is None else agreement(coordinates, truth, classes),
-            find_collapse(point_set, points, span, visible),
-            sampled=len(scored) < point_set.n,
-        )
-
-    return point_set.stage(("scores", *_key(points, span, classes, truth)), measure)
+    return _scores(point_set, _unflipped(coordinates), span_of(coordinates, far), classes, truth)
 
 
 def visible_trust_and_recall(
-    point_set: PointSet, coordinates: Floats, left_out: Mask | None = None
+    point_set: PointSet, coordinates: Floats, far: Mask | None = None
 ) -> tuple[float, float]:
     """A fifth of the work of all the scores, for a picture that must keep up with a slider."""
-    points, span = coordinates[point_set.in_table.rows], span_of(coordinates, left_out)
-    measure = partial(scorer_of(point_set).visible_trust_and_recall, points, span)
-    return point_set.stage(("visible scores", *_key(points, span)), measure)
+    points = _unflipped(coordinates)[point_set.in_table.rows]
+    return _visible(point_set, points, span_of(coordinates, far))
 
 
-def _key(points: Floats, *others: NDArray[Any] | None) -> list[str | None]:
-    # Flipping an axis changes no score, so it must not change the key.
-    unflipped = points * np.where(points[0] < 0, -1, 1)
-    return [None if part is None else digest(part) for part in (unflipped, *others)]
+def in_view(coordinates: Floats, far: Mask) -> Mask:
+    """The rows that a picture is framed on: all but the `far` ones that would shrink the rest."""
+    if not far.any() or far.all():
+        return np.ones(len(far), dtype=bool)
+    low, high = coordinates[~far].min(axis=0), coordinates[~far].max(axis=0)
+    room = _FRAMED_WIDTHS * (high - low)
+    return ((coordinates >= low - room) & (coordinates <= high + room)).all(axis=1)
 
 
-def span_of(coordinates: Floats, left_out: Mask | None = None) -> Floats:
+def span_of(coordinates: Floats, far: Mask | None = None) -> Floats:
     """How far the view reaches along each axis. A constant axis is as long as the longest."""
-    span = np.ptp(coordinates if left_out is None else coordinates[~left_out], axis=0)
+    span = np.ptp(coordinates if far is None else coordinates[in_view(coordinates, far)], axis=0)
     return np.where(span > 0, span, span.max() or 1.0)
 
 
-def class_numbers(labels: ArrayLike, rows: int) -> Integers:
-    """A number for each row's class, or -1 where its label is missing."""
-    import pandas as pd
+def _unflipped(coordinates: Floats) -> Floats:
+    """Flipping an axis changes no score, so a flipped picture should find the cached ones."""
+    return coordinates * np.where(coordinates[0] < 0, -1, 1)
 
-    column = np.asarray(labels)
-    if column.shape not in ((rows,), (rows, 1)):
-        raise DataError(
-            f"There must be one label for each of the {rows:,} rows, but the labels have shape "
-            f"{column.shape}."
-        )
-    return pd.factorize(column.ravel())[0]
+
+@stage("scores")
+def _scores(
+    point_set: PointSet,
+    coordinates: Floats,
+    span: Floats,
+    classes: Integers | None,
+    truth: Floats | None,
+) -> Scores:
+    scorer, rows = scorer_of(point_set), point_set.in_table.rows
+    points, scored = coordinates[rows], rows[scorer.sample]
+    trust, recall = scorer.trust_and_recall(points)
+    visible = _visible(point_set, points, span)
+    return Scores(
+        visible[1],
+        trust,
+        scorer.continuity(points),
+        recall,
+        None if classes is None else class_agreement(coordinates[scored], classes[scored]),
+        None if truth is None else agreement(coordinates, truth, classes),
+        find_collapse(point_set, points, span, visible),
+        sampled=len(scored) < point_set.n,
+    )
+
+
+@stage("visible scores")
+def _visible(point_set: PointSet, points: Floats, span: Floats) -> tuple[float, float]:
+    return scorer_of(point_set).visible_trust_and_recall(points, span)

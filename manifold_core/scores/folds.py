@@ -4,8 +4,7 @@ import numpy as np
 from scipy.sparse import csgraph
 
 from manifold_core.arrays import Floats, Integers, Mask, chunks
-from manifold_core.graph.connectivity import find_pieces
-from manifold_core.graph.edges import Graph
+from manifold_core.graph.edges import Graph, find_pieces
 from manifold_core.graph.neighbours import Neighbours
 
 _TRUE_DETOUR, _TRUE_SHARE = 3.0, 0.1

@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 
 from manifold_core.arrays import Floats, Integers, chunks
 from manifold_core.graph.neighbours import Neighbours
-from manifold_core.graph.point_set import PointSet
+from manifold_core.graph.point_set import PointSet, stage
 
 SCORED_NEIGHBOURS = 10
 MAX_SCORED = 2000
@@ -83,11 +83,8 @@ class Scorer:
         return 1.0 - float(2 * excess / (n * k * (2 * n - 3 * k - 1))) if excess else 1.0
 
 
+@stage("scorer")
 def scorer_of(point_set: PointSet) -> Scorer:
-    return point_set.stage(("scorer",), lambda: _make_scorer(point_set))
-
-
-def _make_scorer(point_set: PointSet) -> Scorer:
     sample = point_set.in_table.point_of[point_set.sampled(MAX_SCORED).in_table.rows]
     squared, n = _squared_distances(point_set, sample), len(sample)
     draws = np.argsort(np.argsort(squared.sum(axis=1)))

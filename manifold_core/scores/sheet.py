@@ -9,9 +9,9 @@ from scipy.sparse.linalg import splu
 from scipy.spatial.distance import cdist
 
 from manifold_core.arrays import Floats, Integers
-from manifold_core.graph.connectivity import find_pieces
-from manifold_core.graph.edges import Graph
-from manifold_core.graph.point_set import PointSet
+from manifold_core.graph.edges import Graph, find_pieces
+from manifold_core.graph.point_set import PointSet, stage
+from manifold_core.graph.rows import choose_rows
 from manifold_core.runtime.progress import report
 from manifold_core.scores.folds import estimated_short_circuits, landmark_distances, without_jumps
 from manifold_core.scores.quality import agreement
@@ -43,8 +43,7 @@ class Sheet:
 def sheet_of(point_set: PointSet) -> Sheet | None:
     """None unless the graph, without its edges between folds, lies flat."""
     sample = (point_set.whole or point_set).sampled(min(point_set.n, _MAX_POINTS))
-    sample = sample.without_outliers()
-    return sample.stage(("sheet",), lambda: _find_sheet(sample))
+    return _find_sheet(sample.without(choose_rows(sample)[0].far))
 
 
 def is_thin(point_set: PointSet) -> bool:
@@ -52,6 +51,7 @@ def is_thin(point_set: PointSet) -> bool:
     return (point_set.dimension() or np.inf) < _THIN_DIMENSION
 
 
+@stage("sheet")
 def _find_sheet(point_set: PointSet) -> Sheet | None:
     if point_set.n < _SMALLEST_PIECE:
         return None

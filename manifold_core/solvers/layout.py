@@ -6,9 +6,10 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from manifold_core.arrays import Floats, Integers
-from manifold_core.graph.searches import Points, centred_on, squared_norms
+from manifold_core.graph.brute_force import Points, centred_on, squared_norms
 from manifold_core.runtime.progress import report
-from manifold_core.solvers.spectrum import orientation, tied_runs
+from manifold_core.solvers.eigen import tied_runs
+from manifold_core.solvers.spectrum import orientation
 
 CLEARANCE = 1.4
 """Two pieces' centres are at least this many times the sum of their radii apart."""
@@ -23,10 +24,10 @@ def set_out(distances: Floats, radii: Floats, axes: int) -> Floats:
     count, reach = len(radii), CLEARANCE * radii
     if count <= _MOST_FOR_ALL_PAIRS:
         wanted = _wanted_distances(distances, reach)
-        centres = _least_stress(_nudged(_classical_scaling(wanted), reach), wanted)
+        centres = _least_stress(_nudged(classical_scaling(wanted), reach), wanted)
     else:
         # Only the order along each axis is kept, which spreads the pieces evenly.
-        order = np.argsort(np.argsort(_classical_scaling(distances), axis=0, kind="stable"), axis=0)
+        order = np.argsort(np.argsort(classical_scaling(distances), axis=0, kind="stable"), axis=0)
         centres = _nudged((order / count - 0.5) * np.sqrt(np.pi * reach @ reach), reach)
     if axes == 2:
         return _pushed_apart(centres, reach)
@@ -77,7 +78,7 @@ def _wanted_distances(distances: Floats, reach: Floats) -> Floats:
     return wanted
 
 
-def _classical_scaling(distances: Floats) -> Floats:
+def classical_scaling(distances: Floats) -> Floats:
     """Two coordinates for each row, from its distances to the first rows."""
     known = distances.shape[1]
     products = distances**2 / -2

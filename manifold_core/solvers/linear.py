@@ -8,8 +8,10 @@ from scipy import sparse
 
 from manifold_core.arrays import Floats
 from manifold_core.errors import DataError
+from manifold_core.rounding import null_directions
 from manifold_core.runtime.progress import report
-from manifold_core.solvers.spectrum import Spectrum, orientation, tied_runs
+from manifold_core.solvers.eigen import tied_runs
+from manifold_core.solvers.spectrum import Spectrum, orientation
 
 Form = Callable[[Floats], Floats]
 """Takes coordinates Y, one column for each, to YᵀAY."""
@@ -43,16 +45,15 @@ def reconstruction_form(weights: sparse.csr_array) -> Form:
 
 
 def solve_linear_map(
-    points: Floats, form: Form, mass: Floats, ridge: float, axes: int, precision: float = _EPSILON
+    points: Floats, form: Form, mass: Floats, ridge: float, axes: int
 ) -> LinearMap:
     """Solve within the numerical range of Z, the points less their `mass`-weighted mean.
 
-    `ridge` adds ridge·tr(ZᵀAZ)/rank·I to the left side. `precision` is the relative rounding
-    of the input: directions that hold nothing but that rounding are outside the range.
+    `ridge` adds ridge·tr(ZᵀAZ)/rank·I to the left side. Directions that hold nothing but the
+    rounding of the input are outside the range.
     """
     report("Finding the projection")
-    centred, mean = _centred(points, mass)
-    scores, scales, to_features = _principal_axes(centred, mass, mean, precision)
+    scores, scales, to_features, mean = _real_axes(points, mass)
     if not len(scales):
         raise DataError("The rows differ only by rounding, so there is no direction to project on.")
 
@@ -75,10 +76,24 @@ def solve_linear_map(
     return LinearMap(Spectrum(values, directions, _ZERO), mean)
 
 
-def numerical_rank(points: Floats, mass: Floats, precision: float = _EPSILON) -> int:
+def numerical_rank(points: Floats, mass: Floats) -> int:
     """How many axes `solve_linear_map` can give."""
+    return len(_real_axes(points, mass)[1])
+
+
+def _real_axes(
+    points: Floats, mass: Floats
+) -> tuple[Floats, Floats, Callable[[Floats], Floats], Floats]:
+    """The principal axes without those that hold only the file's rounding, and the mean."""
     centred, mean = _centred(points, mass)
-    return len(_principal_axes(centred, mass, mean, precision)[1])
+    scores, scales, to_features = _principal_axes(centred, mass, mean)
+    null = null_directions(
+        points, scales / np.sqrt(mass.sum()), lambda: to_features(np.eye(len(scales)))
+    )
+    if not null.any():
+        return scores, scales, to_features, mean
+    kept = np.eye(len(scales))[:, ~null]
+    return scores[:, ~null], scales[~null], lambda columns: to_features(kept @ columns), mean
 
 
 def _centred(points: Floats, mass: Floats) -> tuple[Floats, Floats]:
@@ -99,7 +114,7 @@ def _with_ridge(left: Floats, scales: Floats, penalty: float) -> tuple[Floats, F
 
 
 def _principal_axes(
-    centred: Floats, mass: Floats, mean: Floats, precision: float
+    centred: Floats, mass: Floats, mean: Floats
 ) -> tuple[Floats, Floats, Callable[[Floats], Floats]]:
     """The SVD √B·Z = USVᵀ over its numerical range, as ZV, S and multiplication by V."""
     n, features = centred.shape
@@ -108,7 +123,7 @@ def _principal_axes(
     spread = np.einsum("ij,ij->j", weighted, weighted)
     varying = spread > 0
     # How far rounding the stored values can move each column.
-    rounding = 2 * precision * np.sqrt(spread + mass.sum() * mean**2) * varying
+    rounding = 2 * _EPSILON * np.sqrt(spread + mass.sum() * mean**2) * varying
 
     def clear(squares: Floats) -> bool:
         floor = max(_GRAM_RANGE * squares[-1], rounding.max() ** 2) if len(squares) else 0

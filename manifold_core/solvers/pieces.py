@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from manifold_core.arrays import Floats, Integers
-from manifold_core.graph.searches import Points
+from manifold_core.graph.brute_force import Points
 from manifold_core.graph.ties import tie_ranks
 from manifold_core.runtime.progress import report
 from manifold_core.solvers.layout import between_pieces, set_out
@@ -25,14 +25,12 @@ class PieceSpectra:
         return all(spectrum.serves(axes) for spectrum in self.spectra)
 
     def coordinates(self, axes: int, points: Points, *, table: bool = False) -> Floats:
-        """One piece as it was solved, or several set out as they lie among `points`.
+        """The pieces, set out as they lie among `points`.
 
         A piece's area goes with its size. All axes share one scale, so pieces keep their
         proportions; it gives the first two a mean variance of 1. With `table`, `points` are
         their distances.
         """
-        if len(self.spectra) == 1:
-            return self.spectra[0].vectors[:, :axes]
         ranks = tie_ranks(points, table=table)
         pieces = [
             (members[order], _block(spectrum, order, axes))
@@ -57,9 +55,6 @@ def solve_pieces(
     solve: Callable[[sparse.csr_array, Integers], Spectrum],
 ) -> PieceSpectra:
     """Call `solve` with the weights and the members of each piece."""
-    if piece_of.max() == 0:
-        everyone = np.arange(len(piece_of))
-        return PieceSpectra([everyone], [solve(weights, everyone)])
     order = np.argsort(piece_of, kind="stable")
     ends = np.cumsum(np.bincount(piece_of))
     grouped = weights[order][:, order]

@@ -45,11 +45,11 @@ def test_the_most_variable_features_are_chosen_after_the_log_and_before_standard
         Preparation(standardise=True, most_variable=2, pca=2),
     ],
 )
-def test_a_few_far_rows_do_not_change_the_others(steps):
+def test_rows_with_a_code_for_missing_do_not_change_the_others(steps):
     units = [1, 0.1, 5000 if steps.standardise else 3]
     clean = np.random.default_rng(0).normal(size=(300, 3)) * units
     spoilt = np.vstack([clean, clean[:6]])
     spoilt[300:, 1] = -999
     preparer = Preparer(steps).fit(spoilt)
     np.testing.assert_allclose(preparer.transform(clean), Preparer(steps).fit_transform(clean))
-    assert "without 6 far rows: 301, 302" in preparer.notes_[0]
+    assert "without rows 301, 302" in preparer.notes_[0]

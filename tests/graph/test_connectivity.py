@@ -9,13 +9,12 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
-from manifold_core.graph import joining
+from manifold_core.graph import connectivity
 from manifold_core.graph.connectivity import (
-    find_pieces,
-    find_structure,
     open_groups,
     smallest_connecting_k,
 )
+from manifold_core.graph.edges import find_pieces, find_structure
 from manifold_core.graph.neighbours import nearest, nearest_in_table
 from manifold_core.graph.point_set import PointSet
 
@@ -74,10 +73,10 @@ def test_few_points_are_looked_at_to_name_the_connecting_k(monkeypatch):
     closer = []
     for own, other in (X[:2500], X[2500:]), (X[2500:], X[:2500]):
         closer.append((cdist(own, own) < cdist(own, other).min(axis=1)[:, None]).sum(axis=1).min())
-    monkeypatch.setattr(joining, "MOST_LOOKED_AT", 400)
-    assert joining.k_that_joins(X, piece_of) == min(closer)
-    monkeypatch.setattr(joining, "MOST_LOOKED_AT", 2)
-    assert joining.k_that_joins(X, piece_of) is None
+    monkeypatch.setattr(connectivity, "MOST_LOOKED_AT", 400)
+    assert connectivity.k_that_joins(X, piece_of) == min(closer)
+    monkeypatch.setattr(connectivity, "MOST_LOOKED_AT", 2)
+    assert connectivity.k_that_joins(X, piece_of) is None
 
 
 @pytest.mark.parametrize("seed", range(5))

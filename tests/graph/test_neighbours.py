@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from manifold_core.graph import products
+from manifold_core.graph import brute_force
 from manifold_core.graph.distinct import find_distinct
 from manifold_core.graph.neighbours import nearest, nearest_in_table
 from manifold_core.graph.ties import tie_ranks
@@ -71,7 +71,7 @@ def awkward(kind, random):
 @pytest.mark.parametrize(
     "kind", ["closer than single precision tells", "one huge row", "mostly zeros", "huge", "tiny"]
 )
-def test_the_search_by_products_is_exact(kind, storage):
+def test_the_search_by_brute_force_is_exact(kind, storage):
     X = awkward(kind, np.random.default_rng(0))
     points, queries = X[:1000], X[1000:] if "closer" not in kind else X[:100] * (1 + 1e-7)
     found = nearest(storage(points), 4, queries)
@@ -82,8 +82,8 @@ def test_the_search_by_products_is_exact(kind, storage):
 
 @pytest.mark.parametrize("kind", ["closer than single precision tells", "mostly zeros"])
 def test_the_search_that_multiplies_each_pair_once_is_exact(kind, monkeypatch):
-    monkeypatch.setattr(products, "_TILE", 300)
-    monkeypatch.setattr(products, "_FEATURES_FOR_TILES", 1)
+    monkeypatch.setattr(brute_force, "_TILE", 300)
+    monkeypatch.setattr(brute_force, "_FEATURES_FOR_TILES", 1)
     X = awkward(kind, np.random.default_rng(0))
     np.testing.assert_array_equal(nearest(X, 4).indices, textbook.neighbours(X, 4))
 

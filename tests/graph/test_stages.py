@@ -9,8 +9,7 @@ from textbook import noted, roll
 
 from manifold_core import LLE, LPP
 from manifold_core.cache import StageCache
-from manifold_core.graph.point_set import PointSet
-from manifold_core.graph.stages import collecting_notes, say, stage
+from manifold_core.graph.point_set import PointSet, stage
 
 X, _ = roll(200)
 
@@ -77,7 +76,7 @@ def test_a_subclass_cannot_write_into_what_is_cached():
 
 @stage("test")
 def scaled(point_set, by, again=1):
-    say(f"scaled by {again}")
+    point_set.note(f"scaled by {again}")
     return point_set.points * (by() if callable(by) else by) * again
 
 
@@ -103,9 +102,8 @@ def test_an_argument_with_hidden_state_is_never_taken_for_an_earlier_one():
 def test_a_stage_says_its_notes_again_when_it_is_reused():
     cache = StageCache()
     for _ in range(2):
-        with collecting_notes() as notes:
-            scaled(PointSet(X, cache), 1, 5)
-        assert notes == ["scaled by 5"]
+        scaled(point_set := PointSet(X, cache), 1, 5)
+        assert point_set.notes == ["scaled by 5"]
         assert noted(LLE(reg=0).fit_point_set(PointSet(X, cache)), "singular")
     assert cache.computed["test"] == 1
 
@@ -116,7 +114,7 @@ def test_metrics_do_not_share_stages_and_keys_can_go_to_another_process():
         point_set = PointSet(X, cache, key="roll", metric=metric)
         cached = LLE().fit_point_set(point_set).embedding_
         np.testing.assert_allclose(cached, LLE(metric=metric).fit_transform(X))
-    assert pickle.loads(pickle.dumps(point_set.seconds)) == point_set.seconds
+    assert pickle.loads(pickle.dumps(point_set.used)).keys() == point_set.used.keys()
 
 
 def test_a_spectrum_is_as_long_as_asked_whatever_was_solved_before():

@@ -277,8 +277,8 @@ def test_a_far_outlier_does_not_turn_a_supervised_map(method):
         (None, "needs class labels"),
         (np.arange(20), "No two distinct rows share a label"),
         ([0, 1] * 5, "one label for each of the 20 rows"),
-        ([0, 1, np.nan, 1] * 5, "5 rows have no label"),
-        (["a", None] * 10, "10 rows have no label"),
+        ([np.nan] * 20, "0 distinct rows have a label"),
+        (np.arange(20) // 1.5 / 10, "a quantity with 13 different values"),
     ],
 )
 def test_unusable_labels_are_refused_by_name(method, y, message):

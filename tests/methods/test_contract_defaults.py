@@ -10,8 +10,6 @@ from sklearn.metrics import normalized_mutual_info_score
 from textbook import assert_same_axes, kinds, note_of, roll, worst_r2
 
 from manifold_core import LLE, LPP, NPE, LaplacianEigenmaps
-from manifold_core.graph.point_set import PointSet
-from manifold_core.outliers import far_group
 
 N = 200
 
@@ -108,35 +106,6 @@ def test_rows_that_hold_a_code_for_missing_are_left_out_and_named(method, column
     assert "rows 5, 51, 52, 121 and 200" in note
     assert "the value -999" in note
     assert note.level == "warning"
-
-
-def test_the_note_quotes_the_value_as_it_was_before_any_preparation():
-    X, _ = roll(N)
-    X[:4, 1] = -999
-    model = LPP().fit_point_set(PointSet(X / 7 + 1, unprepared=X))
-    assert "the value -999," in note_of(model, "far rows")
-
-
-@every_method
-def test_a_far_group_larger_than_k_does_not_hide_itself(method):
-    X, _ = roll(N + 100)
-    group = 500 + np.random.default_rng(0).normal(size=(14, 3))
-    model = method().fit(np.vstack([X, group]))
-    np.testing.assert_allclose(model.embedding_[:-14], method().fit_transform(X), atol=1e-9)
-    assert "and 4 more" in note_of(model, "far rows")
-    assert "value" not in note_of(model, "far rows")
-
-
-@every_method_with_k
-@pytest.mark.parametrize("size", [2, 12])
-def test_a_group_that_hangs_on_by_long_edges_is_left_out(method, size):
-    X, _ = roll(700)
-    rows = np.vstack([X, [0, 39, 0] + 0.5 * np.random.default_rng(0).normal(size=(size, 3))])
-    assert not far_group(rows).any()
-    model = method().fit(rows)
-    np.testing.assert_allclose(model.embedding_[:700], method().fit_transform(X), atol=1e-9)
-    assert model.left_out_.sum() == size
-    assert "701" in note_of(model, "far rows")
 
 
 @every_free_method

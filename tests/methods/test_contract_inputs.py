@@ -15,7 +15,7 @@ from sklearn.preprocessing import scale
 from textbook import assert_same_axes, kinds, roll
 
 from manifold_core import LLE, LPP, NPE, LaplacianEigenmaps
-from manifold_core.graph import metrics
+from manifold_core.graph import spaces
 from manifold_core.graph.point_set import PointSet
 
 DIGITS = load_digits().data[:230] + np.random.default_rng(0).uniform(0, 0.1, size=(230, 1))
@@ -24,7 +24,7 @@ OLD, NEW = DIGITS[:200], DIGITS[200:]
 
 @pytest.fixture
 def stays_sparse(monkeypatch):
-    monkeypatch.setattr(metrics, "DENSE_CELLS", 0)
+    monkeypatch.setattr(spaces, "DENSE_CELLS", 0)
 
 
 @pytest.mark.parametrize("metric", ["cosine", "correlation"])
@@ -70,7 +70,9 @@ def test_a_table_of_distances_gives_the_picture_of_the_rows(method, X, sample):
     model = method(metric="precomputed", sample=sample).fit(cdist(X, X))
     expected = method().fit(X[model.distinct_.rows] if sample else X)
     assert sample or kinds(model) == kinds(expected)
-    assert_same_axes(model.embedding_[:210], expected.transform(X[:210]), 1e-5)
+    # A fit of the sample alone knows nothing of the first three rows, which may be far.
+    rows = slice(3 if sample else 0, 210)
+    assert_same_axes(model.embedding_[rows], expected.transform(X[rows]), 1e-5)
     assert_same_axes(model.transform(cdist(new, X)), expected.transform(new), 1e-5)
     assert model.far_rows(cdist(new, X)).tolist() == [False] * 30 + [True] * 5
 

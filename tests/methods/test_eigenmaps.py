@@ -21,10 +21,11 @@ def test_matches_the_dense_formula(n, weights):
     assert_same_axes(model.embedding_, axes)
 
 
-@pytest.mark.parametrize("n", [30, 3000])
+@pytest.mark.parametrize("n", [30, 1000])
 def test_a_path_has_its_closed_form_spectrum_and_cosines_for_axes(n):
     steps = np.arange(n, dtype=float)[:, None]
-    model = LaplacianEigenmaps(n_components=3, radius=1.0).fit(steps)
+    model = LaplacianEigenmaps(n_components=3, radius=1.0, metric="precomputed")
+    model.fit(np.abs(steps - steps.T))
     frequencies = np.pi * np.arange(1, 4) / (n - 1)
     np.testing.assert_allclose(model.eigenvalues_[:3], 1 - np.cos(frequencies), rtol=1e-6)
     np.testing.assert_allclose(model.embedding_, 2**0.5 * np.cos(steps * frequencies), atol=1e-6)

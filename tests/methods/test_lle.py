@@ -13,7 +13,7 @@ from sklearn.manifold import LocallyLinearEmbedding
 from textbook import assert_same_axes, noted, roll, untied_iris, worst_r2
 
 from manifold_core import LLE, LPP
-from manifold_core.solvers import reconstruction
+from manifold_core.solvers import spectrum
 
 
 @pytest.mark.parametrize(
@@ -137,7 +137,7 @@ def test_zero_reg_on_a_roll_gives_the_default_picture():
 def test_the_fallback_solver_gives_the_same_answer(monkeypatch):
     X, _ = roll(400)
     expected = LLE(n_components=3).fit(X)
-    monkeypatch.setattr(reconstruction, "_pinned", lambda *_: None)
+    monkeypatch.setattr(spectrum, "_pinned", lambda *_: None)
     model = LLE(n_components=3).fit(X)
     np.testing.assert_allclose(model.embedding_, expected.embedding_, atol=1e-6)
     np.testing.assert_allclose(model.eigenvalues_[:3], expected.eigenvalues_[:3], rtol=1e-6)

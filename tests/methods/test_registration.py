@@ -137,7 +137,7 @@ def test_links_carry_it_and_its_parameters():
     values, notes = read_link(query)
     assert (values["method"], values["judged"], notes) == ("kpca", ("kpca",), [])
     assert "own=kpca.gamma%3A0.5,kpca.kernel%3Apoly" in write_link(values)
-    assert read_link({"own": "kpca.n_jobs:64"})[0] == {}
+    assert read_link({"v": "1", "own": "kpca.n_jobs:64"})[0] == {}
 
 
 def test_settings_carry_their_method_to_a_process_that_never_registered_it(wine):

@@ -33,9 +33,11 @@ def test_what_the_table_says_is_true(key):
     model = result.estimator
     assert result.coordinates.shape == (120, 2)
     assert hasattr(model, "components_") == method.linear
-    assert hasattr(model, "transform") == method.places_new
     if method.places_new:
         np.testing.assert_allclose(result.place(X), result.coordinates, atol=1e-8)
+    else:
+        with pytest.raises(LabError, match="cannot place rows"):
+            result.place(X)
     if "n_neighbors" in method.parameters:
         assert model.graph_.n == 120
     if result.eigenvalues is not None:

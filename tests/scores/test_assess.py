@@ -116,7 +116,7 @@ def test_the_metric_measures_the_input():
 
 def test_rows_that_were_left_out_of_the_view_do_not_look_like_a_collapse():
     X = np.vstack([SQUARE, [[-999, -999], [-999, -998]]])
-    scores = score_picture(PointSet(X), X, left_out=X[:, 0] < 0)
+    scores = score_picture(PointSet(X), X, far=X[:, 0] < 0)
     assert scores.visible_recall > 0.85
     assert scores.collapse is None
 

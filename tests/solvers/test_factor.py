@@ -7,7 +7,7 @@ from scipy import sparse
 from textbook import assert_same_axes
 
 from manifold_core import LLE, LaplacianEigenmaps
-from manifold_core.solvers import factor
+from manifold_core.solvers import eigen
 
 
 @given(st.integers(0, 10_000), st.integers(30, 300), st.booleans())
@@ -17,9 +17,9 @@ def test_both_factors_solve_both_ways(seed, n, dense):
         sparse.eye_array(n) * 1.5 - sparse.random_array((n, n), density=3 / n, rng=random)
     )
     b = random.normal(size=(2, n))
-    ordered, place, _ = factor.in_local_order(A, 0)
+    ordered, place, _ = eigen.in_local_order(A, 0)
     np.testing.assert_array_equal(ordered.toarray()[np.ix_(place, place)], A.toarray())
-    solver = factor.factorise(A, front=10_000 if dense else 0)
+    solver = eigen.factorise(A, front=10_000 if dense else 0)
     for transposed, matrix in (False, A.toarray()), (True, A.toarray().T):
         expected = np.linalg.solve(matrix, b.T).T
         np.testing.assert_allclose(
@@ -29,13 +29,13 @@ def test_both_factors_solve_both_ways(seed, n, dense):
 
 @pytest.mark.parametrize("front", [0, 10_000])
 def test_a_singular_matrix_is_reported(front):
-    with pytest.raises(factor.SingularError):
-        factor.factorise(sparse.csr_array(np.ones((4, 4))), front)
+    with pytest.raises(eigen.SingularError):
+        eigen.factorise(sparse.csr_array(np.ones((4, 4))), front)
 
 
 def test_data_that_fill_the_factor_match_the_dense_formulas(monkeypatch):
-    monkeypatch.setattr(factor, "_NARROWEST_FOR_DENSE", 50)
-    monkeypatch.delattr(factor, "_SuperLU")
+    monkeypatch.setattr(eigen, "_NARROWEST_FOR_DENSE", 50)
+    monkeypatch.delattr(eigen, "_SuperLU")
     X = np.random.default_rng(0).normal(size=(700, 20))
     values, axes = textbook.lle(textbook.barycentric(X, 8, 1e-3), 10)
     model = LLE(8, 10).fit(X)
@@ -56,6 +56,6 @@ def test_running_out_of_memory_is_not_taken_for_a_singular_matrix(monkeypatch, m
     def exhausted(*arguments, **options):
         raise RuntimeError(message)
 
-    monkeypatch.setattr(factor, "splu", exhausted)
+    monkeypatch.setattr(eigen, "splu", exhausted)
     with pytest.raises(MemoryError):
         LLE().fit(textbook.roll(200)[0])

@@ -6,11 +6,11 @@ from scipy.spatial.distance import cdist, pdist
 from scipy.stats import spearmanr
 from sklearn.datasets import make_blobs
 
-from manifold_core.graph.connectivity import find_pieces
+from manifold_core.graph.edges import find_pieces
 from manifold_core.graph.neighbours import nearest
-from manifold_core.solvers.laplacian import laplacian_spectrum
 from manifold_core.solvers.layout import CLEARANCE
 from manifold_core.solvers.pieces import solve_pieces
+from manifold_core.solvers.spectrum import laplacian_spectrum
 
 
 def solved(X, k=6):

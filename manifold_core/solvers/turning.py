@@ -1,0 +1,67 @@
+"""Turns a projection as little as possible, so that it shows the far groups that it would hide."""
+
+import numpy as np
+
+from manifold_core.arrays import Floats, Integers
+from manifold_core.graph.spaces import Space
+
+# These are in standard deviations of the picture: the room between a group and the other rows,
+# the steps by which a group is moved, and how far all turns together may move the other rows.
+_CLEARANCE = 0.5
+_PUSHES = (1, 1.5, 2, 3, 4, 5, 6, 8, 12, 16)
+_MOST_CHANGE = 0.6
+# Each group costs a pass over the data. Further ones are only checked.
+_MOST_GROUPS = 30
+
+
+def turned_towards(
+    components: Floats, table: Space, ordinary: Integers, groups: list[Integers]
+) -> tuple[Floats, Integers]:
+    """The axes, as rows, and the far rows that the first two of them still hide.
+
+    `ordinary` and `groups` are rows of the `table`. If nothing is turned, `components` itself is
+    returned.
+    """
+    X, bulk = table.points, table.take(ordinary)
+    start = X @ components[:2].T
+    spread = start[ordinary].std(axis=0)
+    spread[spread == 0] = 1
+    start = (start - start[ordinary].mean(axis=0)) / spread
+    picture, turn = start, np.zeros_like(components[:2])
+    for group in groups[:_MOST_GROUPS]:
+        if _stands_apart(picture[group], picture[ordinary]):
+            continue
+        # From the nearest ordinary rows is the way in which the group is most clearly apart.
+        nearest = bulk.points[bulk.nearest_to(X[group]).indices[:, 0]]
+        away = np.ones(len(group)) @ (X[group] - nearest) / len(group)
+        along = X @ away
+        along -= along[ordinary].mean()
+        if (reach := along[group].mean()) <= 0:
+            continue
+        way = _heading(picture[group]) / reach
+        for push in _PUSHES:
+            moved = picture + np.outer(along, push * way)
+            if np.linalg.norm((moved - start)[ordinary].std(axis=0)) > _MOST_CHANGE:
+                break
+            if _stands_apart(moved[group], moved[ordinary]):
+                picture, turn = moved, turn + np.outer(push * way * spread, away)
+                break
+    others = picture[ordinary]
+    hidden = [group for group in groups if not _stands_apart(picture[group], others)]
+    if picture is not start:
+        components = np.vstack([components[:2] + turn, components[2:]])
+        components /= np.linalg.norm(components, axis=1, keepdims=True)
+    return components, np.sort(np.concatenate([ordinary[:0], *hidden]))
+
+
+def _heading(group: Floats) -> Floats:
+    """The unit vector from the picture's centre towards a group."""
+    centre = group.mean(axis=0)
+    return centre / np.linalg.norm(centre) if centre.any() else np.eye(len(centre))[0]
+
+
+def _stands_apart(group: Floats, others: Floats) -> bool:
+    """Whether a line parts them with room to spare: one across the group's heading, or an axis."""
+    axes = np.eye(group.shape[1])
+    ways = np.vstack([_heading(group), axes, -axes]).T
+    return bool(((group @ ways).min(axis=0) > (others @ ways).max(axis=0) + _CLEARANCE).any())
