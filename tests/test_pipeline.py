@@ -8,6 +8,7 @@ from manifold_core import LLE, LPP, Spread
 from manifold_core.cache import StageCache
 from manifold_core.data.builtin import builtin
 from manifold_core.data.prepare import Preparation
+from manifold_core.errors import DataError, SettingError
 from manifold_core.parameters import PARAMETERS
 from manifold_core.pipeline import Settings, embed, prepare
 from manifold_core.scores.quality import agreement
@@ -135,3 +136,24 @@ def test_far_rows_are_named_by_the_value_in_the_file_even_when_standardised():
     result = embed(prepare(X, Preparation(standardise=True)), Settings())
     (note,) = [note for note in result.notes if note.kind == "far rows"]
     assert "-999" in note and note.level == "warning"
+
+
+def test_further_rows_are_matched_by_name():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(80, 3)), columns=[*"abc"])
+    result = embed(prepare(table, cache=StageCache()), Settings("lpp"))
+    shuffled = table[["c", "a", "b"]].assign(remark="new")
+    np.testing.assert_allclose(result.place(shuffled), result.coordinates)
+    np.testing.assert_allclose(result.place(table.to_numpy()), result.coordinates)
+    with pytest.raises(DataError, match=r"lack 1 column of the fitted data: .?b"):
+        result.place(table[["a", "c"]])
+
+
+@pytest.mark.parametrize("method", ["lle", "eigenmaps", "mlle", "lpp"])
+@pytest.mark.parametrize("copies", [1, 3])
+def test_one_signal_gives_one_axis(method, copies):
+    signal = np.random.default_rng(0).normal(size=(90, 1)) * np.arange(1, copies + 1)
+    prepared = prepare(signal, Preparation(), StageCache())
+    with pytest.raises(SettingError, match="between 1 and 1, not 2: the data span 1 dimension"):
+        embed(prepared, Settings(method))
+    axis = embed(prepared, Settings(method, n_components=1)).coordinates[:, 0]
+    assert abs(np.corrcoef(axis, signal[:, 0])[0, 1]) > 0.5

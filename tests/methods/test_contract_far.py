@@ -71,6 +71,27 @@ def test_a_rare_cell_type_stands_apart_through_each_preparation(key, size, steps
     assert not result.left_out.any()
 
 
+@pytest.mark.parametrize("key", ["lle", "lpp"])
+@pytest.mark.parametrize("steps", [{"pca": 30}, {"most_variable": 200}])
+def test_the_markers_of_a_rare_cell_type_survive_the_preparation(key, steps):
+    rates = np.ones((1000, 2000))
+    rates[:30, :100] = 60
+    cells = Dataset("cells", np.random.default_rng(0).poisson(rates).astype(float), [], [])
+    prepared = prepare(cells, Preparation(log=True, **steps), StageCache())
+    heaviest = np.abs(prepared.preparer.on_features(np.eye(prepared.X.shape[1]))).max(axis=0)
+    assert heaviest[:100].min() > 0.05
+    assert_apart(embed(prepared, Settings(key)).coordinates, np.arange(1000) < 30)
+
+
+@pytest.mark.parametrize("code", [0, -999])
+def test_a_column_that_is_zero_outside_a_group_survives_standardising(code):
+    X, group = with_group(0, 0)[0], np.arange(300) < 9
+    X[:, 0] = group * np.linspace(40, 900, 300)
+    X[group, 1] = code
+    prepared = prepare(X, Preparation(standardise=True), StageCache())
+    assert prepared.X[group, 0].min() > 3 + prepared.X[~group, 0].max()
+
+
 @every_method
 @pytest.mark.parametrize("size", [1, 5, 30])
 def test_a_group_in_a_direction_that_the_picture_has_no_use_for_is_still_seen(method, size):
