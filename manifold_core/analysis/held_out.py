@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from manifold_core.analysis.recognition import Protocol, classify
+from manifold_core.analysis.recognition.splits import one_of_each, split_groups
 from manifold_core.arrays import Integers
 from manifold_core.cache import StageCache
 from manifold_core.errors import LabError
@@ -42,8 +43,10 @@ def held_out(prepared: Prepared, settings: Settings) -> HeldOut | None:
 def _cross_validate(prepared: Prepared, settings: Settings) -> HeldOut | None:
     # One row of each group of copies or replicates, or a held-out row's twin would be fitted.
     point_set = prepared.point_set().sampled(MAX_ROWS)
-    rows = point_set.in_table.rows[point_set.distinct.point_of[point_set.inseparable().rows]]
     classes = class_numbers(np.asarray(prepared.dataset.labels), prepared.n_rows)
+    rows = point_set.in_table.rows[point_set.distinct.point_of]
+    groups, _ = split_groups(classes[rows], [point_set.inseparable(), point_set.distinct])
+    rows = rows[one_of_each(groups)]
     rows = rows[classes[rows] >= 0]
     if len(rows) < 2 * FOLDS:
         return None

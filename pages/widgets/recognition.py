@@ -216,7 +216,7 @@ def _shared_controls(prepared: Prepared, methods: dict[str, Settings]) -> dict[s
         disabled=not any(settings.method_info.reads("ridge") for settings in methods.values()),
         help="Keeps LPP, NPE and SPP from fitting noise when features outnumber the rows.",
     )
-    shared = ("n_neighbors", "reg", "weight", "t_scale", "kernel_width", "own")
+    shared = ("n_neighbors", "reg", "weight", "t_scale", "kernel_width", "class_gap", "own")
     chosen = [controls.settings(prepared, key) for key in keys]
     return {
         key: replace(settings, ridge=ridge, **{name: getattr(asked, name) for name in shared})

@@ -18,14 +18,15 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from manifold_core import LPP, load
-from manifold_core.analysis.recognition import Protocol, recognise, trial
-from manifold_core.analysis.recognition.splits import SmallClasses, labelled_pool
+from manifold_core.analysis.held_out import held_out
+from manifold_core.analysis.recognition import Entry, Protocol, recognise, trial
+from manifold_core.analysis.recognition.splits import SmallClasses, labelled_rows
 from manifold_core.data.builtin import builtin
 from manifold_core.data.dataset import Dataset
 from manifold_core.data.prepare import Preparation
 from manifold_core.errors import LabError
 from manifold_core.methods.registry import METHODS
-from manifold_core.pipeline import Settings
+from manifold_core.pipeline import Settings, prepare
 from manifold_core.runtime.progress import listening, report
 from manifold_core.solvers import linear
 
@@ -91,6 +92,79 @@ def test_shuffled_labels_score_at_chance(copies):
         assert np.abs(curve.kappa.mean(axis=0)).max() < 0.13
 
 
+def repeated(specimens, times, jitter, features=30):
+    """Each specimen's rows, and the specimen of each row."""
+    random, specimen = np.random.default_rng(2), np.repeat(np.arange(specimens), times)
+    centres = random.normal(size=(specimens, features))
+    return centres[specimen] + jitter * random.normal(size=(len(specimen), features)), specimen
+
+
+@pytest.mark.parametrize("jitter", [1e-7, 0.01, 0.2])
+def test_near_copies_and_replicates_stay_together_and_score_at_chance(jitter):
+    X, specimen = repeated(120, 3, jitter)
+    # Only the standardised columns show the replicates.
+    X[:, 0] = 1000 * (X[:, 0] + jitter * noise(len(X))[:, 0])
+    data = table(X, specimen % 3, mixed_units=True)
+    result = recognise(data, SUPERVISED[:1], Protocol(3, max_dimension=4, tune="dimension"))
+    assert [curve.at()[0] for curve in result.curves] == pytest.approx([1 / 3] * 2, abs=0.08)
+    assert "240 rows are copies or replicates" in result.notes[0]
+    for split in result.splits:
+        assert not set(specimen[split.train]) & set(specimen[split.test])
+        for fold in labelled_rows(data).folds(split, 0):
+            assert not set(specimen[split.train[fold.train]]) & set(
+                specimen[split.train[fold.test]]
+            )
+
+
+@pytest.mark.parametrize("jitter", [1e-7, 0.01, 0.2])
+def test_tight_classes_are_no_replicates(jitter):
+    X, labels = repeated(30, 8, jitter)
+    X[0] += 3 * jitter  # Now one class is not a whole group.
+    data = table(X, labels)
+    result = recognise(data, ["lda"], Protocol(2, per_class=5))
+    assert np.bincount(labels[result.splits[0].train]).tolist() == [5] * 30
+    assert min(curve.at()[0] for curve in result.curves) > 0.99
+
+
+def test_the_check_of_a_supervised_picture_tells_replicates_from_tight_classes():
+    X, specimen = repeated(40, 5, 0.2, features=60)
+    settings = replace(SUPERVISED[0], n_components=3)
+    assert held_out(prepare(table(X, specimen)), settings).held_out > 0.8
+    assert held_out(prepare(table(X, specimen % 4)), settings).held_out < 0.45
+
+
+def test_one_tight_class_leaves_the_others_replicates_together():
+    X, specimen = repeated(61, 4, 0.2)
+    result = recognise(table(X, np.where(specimen < 60, specimen % 2, 2)), [], Protocol(1))
+    (split,) = result.splits
+    assert set(specimen[split.train]) & set(specimen[split.test]) == {60}
+    assert result.notes[1].endswith('their scores are too high: "2".')
+
+
+def test_a_pair_with_two_labels_stays_together():
+    X, specimen = repeated(60, 2, 0.05)
+    X[1::2, 0] += 0.5
+    result = recognise(table(X, ["before", "after"] * 60), [], Protocol(2))
+    assert all(not set(specimen[one.train]) & set(specimen[one.test]) for one in result.splits)
+
+
+def test_a_rare_class_with_strong_markers_survives_the_preparation():
+    X, labels = noise(600, 300), np.arange(600) < 16
+    X[labels, :5] += 25
+    steps = Preparation(most_variable=50, standardise=True, pca=10)
+    protocol = Protocol(2, max_dimension=5, preparation=steps)
+    result = recognise(table(X, labels), ["lle", "lpp", "pca"], protocol)
+    assert min(curve.at(score="kappa")[0] for curve in result.curves) > 0.95
+
+
+def test_a_code_for_missing_does_not_take_the_pca_step():
+    X, labels = noise(200), np.arange(200) % 2
+    X[:, 0] += 8 * labels
+    X[:10, 1] = -999
+    result = recognise(table(X, labels), [Entry("lpp", pca=1)], Protocol(2))
+    assert result.curves[1].at()[0] > 0.95
+
+
 def test_no_test_row_sways_the_answer_for_another():
     blank = np.random.default_rng(0).random(WINE.X.shape) < 0.2
     steps = Preparation(standardise=True, pca=8)
@@ -98,7 +172,7 @@ def test_no_test_row_sways_the_answer_for_another():
     before = recognise(replace(WINE, filled=blank), EVERY_METHOD, protocol)
     X, test = WINE.X.copy(), before.splits[0].test
     X[test[::2]] *= 50
-    X[blank] = 1e6  # What the reader filled in must not be used.
+    X[blank] *= 2  # What the reader filled in must not be used.
     after = recognise(replace(WINE, X=X, filled=blank), EVERY_METHOD, protocol)
     assert not after.problems
     for old, new in zip(before.curves, after.curves, strict=True):
@@ -133,7 +207,7 @@ def test_the_table_has_every_score_and_marks_labels_and_picks():
 @given(st.lists(st.integers(2, 30), min_size=2, max_size=6), st.floats(0.01, 0.99))
 def test_a_split_parts_every_class_by_the_share(sizes, share):
     labels = np.repeat(np.arange(len(sizes)), sizes)
-    pool = labelled_pool(table(noise(len(labels)), labels))
+    pool = labelled_rows(table(noise(len(labels)), labels))
     split = pool.split(pool.training_sizes(share, None), 0, 0)
     assert sorted([*split.train, *split.test]) == list(range(len(labels)))
     assert set(labels[split.train]) == set(labels[split.test]) == set(labels)

@@ -13,7 +13,7 @@ from manifold_core import LPP, load
 from manifold_core.analysis.recognition import Entry, Protocol, differences, recognise, vary
 from manifold_core.analysis.recognition.difference import paired_interval
 from manifold_core.analysis.recognition.ranges import tunable
-from manifold_core.analysis.recognition.splits import labelled_pool
+from manifold_core.analysis.recognition.splits import labelled_rows
 from manifold_core.data.builtin import builtin
 from manifold_core.data.dataset import Dataset
 from manifold_core.errors import LabError
@@ -84,7 +84,7 @@ def test_no_test_row_sways_a_choice():
 
 def test_folds_keep_copies_together_and_every_class_in_training():
     labels = np.tile(np.repeat([0, 1, 2], [12, 8, 2]), 3)
-    pool = labelled_pool(
+    pool = labelled_rows(
         table(np.tile(np.random.default_rng(0).normal(size=(22, 3)), (3, 1)), labels)
     )
     split = pool.split(pool.training_sizes(0.5, None), 0, 0)

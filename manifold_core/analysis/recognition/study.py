@@ -18,12 +18,12 @@ from manifold_core.analysis.recognition.results import (
     best_place,
     credits,
 )
-from manifold_core.analysis.recognition.splits import Pool, Split, labelled_pool
+from manifold_core.analysis.recognition.splits import LabelledRows, Split, labelled_rows
 from manifold_core.analysis.recognition.trial import Outcome, Trial, dimensions
 from manifold_core.analysis.recognition.tuning import choose
 from manifold_core.arrays import Floats, Integers
 from manifold_core.data.dataset import Dataset
-from manifold_core.errors import DataError, SettingError
+from manifold_core.errors import SettingError
 from manifold_core.runtime.parallel import run_all
 from manifold_core.runtime.progress import listening, report
 from manifold_core.runtime.threads import one_thread
@@ -74,7 +74,7 @@ def score_entries(
             curves.append(replace(curve, seconds=study.seconds(curve.choices[0])))
     pool, notes = study.pool, study.notes(curves)
     group_of = np.full(len(pool.class_of), -1)
-    group_of[pool.rows] = pool.point_of
+    group_of[pool.rows] = pool.group_of
     return Recognition(
         dataset.name,
         dataset.label_name or "label",
@@ -95,15 +95,13 @@ class Study:
 
     dataset: Dataset
     protocol: Protocol
-    pool: Pool
+    pool: LabelledRows
     splits: list[Split]
     jobs: int
 
     @classmethod
     def of(cls, dataset: Dataset, protocol: Protocol, jobs: int = -1) -> "Study":
-        if dataset.distances:
-            raise DataError("Recognition needs features to classify, and these data are distances.")
-        pool = labelled_pool(dataset, protocol.min_class)
+        pool = labelled_rows(dataset, protocol.min_class, protocol.preparation)
         sizes = pool.training_sizes(protocol.share, protocol.per_class)
         splits = [pool.split(sizes, protocol.seed, number) for number in range(protocol.splits)]
         if protocol.classifier == "svm" and (rows := len(splits[0].train)) > MAX_SVM_ROWS:

@@ -49,7 +49,8 @@ class Trial:
     known: Integers
     test: Floats
     protocol: Protocol
-    unprepared: Floats | None = None
+    codes: Floats
+    """For each training row, its code for "missing" or 0, which prepared rows no longer show."""
     notes: tuple[str, ...] = ()
     is_fold: bool = False
     _point_sets: dict[tuple[int | None, str], PointSet] = field(default_factory=dict)
@@ -72,14 +73,15 @@ class Trial:
             class_of[split.train],
             preparer.transform(test),
             protocol,
-            dataset.X[split.train],
+            preparer.codes_,
             tuple(preparer.notes_),
         )
 
     def within(self, fold: Split) -> "Trial":
         """A trial among the training rows."""
         train, test = self.train[fold.train], self.train[fold.test]
-        return Trial(train, self.known[fold.train], test, self.protocol, is_fold=True)
+        known, codes = self.known[fold.train], self.codes[fold.train]
+        return Trial(train, known, test, self.protocol, codes, is_fold=True)
 
     def run(self, reduction: Reduction, wanted: Sequence[int], nested: bool = False) -> Outcome:
         """Classify at the `wanted` dimensions, in rising order, or at as many as there are.
@@ -166,9 +168,7 @@ class Trial:
         assert reduction.settings is not None
         key = pca, metric = reduction.pca, reduction.settings.metric
         if key not in self._point_sets:
-            unprepared = self.unprepared if pca is None else None
-            rows = self._rows(pca)[0]
-            self._point_sets[key] = PointSet(rows, metric=metric, unprepared=unprepared)
+            self._point_sets[key] = PointSet(self._rows(pca)[0], metric=metric, codes=self.codes)
         settings = replace(reduction.settings, n_components=axes, spread=0)
         return fitted(settings, self._point_sets[key], self.known)
 
@@ -181,10 +181,10 @@ class Trial:
 
     @cached_property
     def _components(self) -> tuple[Floats, Floats]:
-        mean = self.train.mean(axis=0)
-        centred = self.train - mean
-        axes = principal_axes(centred, min(centred.shape))[0].T
-        return centred @ axes, (self.test - mean) @ axes
+        sound = self.train[self.codes == 0]
+        mean = sound.mean(axis=0)
+        axes = principal_axes(sound - mean, min(sound.shape))[0].T
+        return (self.train - mean) @ axes, (self.test - mean) @ axes
 
 
 def dimensions(highest: int, classes: int) -> list[int]:

@@ -221,7 +221,7 @@ def _usual(dataset: Dataset, result: Recognition, curve: Curve, parameter: Param
     if parameter == SHARE:
         return sorted({*_SHARES, protocol.share})
     if parameter == PER_CLASS:
-        smallest = Study.of(dataset, protocol).pool.classes.sizes.min()
+        smallest = Study.of(dataset, protocol).pool.sizes.min()
         sizes = [size for size in _PER_CLASS if size < smallest]
         return sorted({*sizes[:: max(1, round(len(sizes) / _MOST_SIZES))], protocol.per_class or 1})
     shape = len(result.splits[0].train), dataset.X.shape[1]
