@@ -50,11 +50,11 @@ def run_turn() -> AbstractContextManager[None]:
     return RUNS.turn() if current().shared else nullcontext()
 
 
-def require_room(size: int) -> None:
+def require_room(size: int, arriving: int = 0) -> None:
     """Before a file of `size` bytes is read: a shared server keeps memory free for the fits."""
     allowed = current()
     # Reading takes a few times the file's size, and a small file never tips the balance.
-    needed = psutil.Process().memory_info().rss + 4 * size
+    needed = psutil.Process().memory_info().rss + 4 * (size + arriving)
     if allowed.shared and size > 1e6 and needed > allowed.memory - allowed.request_memory:
         raise DataError(
             "This shared computer has no memory left for a file of that size. Try a smaller one, "
