@@ -6,14 +6,15 @@ from typing import Any
 
 import streamlit as st
 
+from manifold_core.analysis.groups import table_rows
 from manifold_core.analysis.warnings import Finding, Remedy, further_fits, warnings_about
 from manifold_core.data.offers import reason
 from manifold_core.errors import LabError
-from manifold_core.notes import Note
+from manifold_core.notes import Note, as_note
 from manifold_core.parameters import PARAMETERS
 from manifold_core.pipeline import Result, Settings
 from manifold_core.ui.server import limits
-from pages.widgets import held, messages, state, upload, uploader, work
+from pages.widgets import groups, held, messages, state, upload, uploader, work
 from pages.widgets.fits import Fit
 
 STYLES = Path(__file__).with_name("advice.css")
@@ -33,10 +34,13 @@ def warnings(fits: Sequence[Fit]) -> None:
         with slot:
             messages.problem(error)
         return
-    if not found:
+    far = next((fit.result for fit in fits if fit.result and fit.result.far.any()), None)
+    if not found and not far:
         return
     with slot.container(key="warnings", gap="xsmall"):
         st.html(STYLES)
+        if far:
+            _far_rows(fits, far)
         for place, (fit, finding) in enumerate(found):
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                 note, name = finding.note, f"{fit.name}: " if len(fits) > 1 else ""
@@ -49,6 +53,20 @@ def warnings(fits: Sequence[Fit]) -> None:
                         on_click=_change_data if remedy.data else _apply,
                         args=(remedy,) if remedy.data else (remedy, fit.key),
                     )
+
+
+def _far_rows(fits: Sequence[Fit], result: Result) -> None:
+    """The same rows are far in every panel, so one button serves all."""
+    said = [note for fit in fits if fit.result for note in fit.result.notes]
+    notes = [note for note in dict.fromkeys(said) if as_note(note).kind == "far rows"]
+    others = table_rows(result.prepared.dataset)[~result.far]
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        messages.notes(notes)
+        st.button(
+            "Leave these out",
+            help="Fits the other rows alone. “Use all rows” brings them back.",
+            on_click=lambda: groups.current().narrow(others),
+        )
 
 
 def _findings(fit: Fit, result: Result) -> list[Finding]:

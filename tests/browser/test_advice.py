@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -38,3 +39,16 @@ def test_from_a_collapsed_picture_to_a_readable_one(visit):
         page.get_by_text(re.compile(r"At k=12, LLE's picture .*: points move by \d+%"))
     ).to_be_visible()
     expect(page.locator(".st-key-movement-0 .point")).to_have_count(150)
+
+
+def test_far_rows_can_be_left_out_and_brought_back(visit):
+    X = np.random.default_rng(0).uniform(size=(120, 3))
+    X[[4, 9], 0] += 30
+    table = "\n".join(["a,b,c", *(",".join(map(str, row)) for row in X)])
+    visitor = visit("/compare?data=upload").upload("far.csv", table.encode())
+    expect(visitor.page.locator(".st-key-warnings")).to_contain_text("rows 5 and 10")
+    visitor.click("Leave these out")
+    assert "118 of 120 rows" in visitor.text()
+    assert "far from all the others" not in visitor.text()
+    assert len(visitor.coordinates("panel-1")[0]) == 118
+    assert len(visitor.click("Use all rows").coordinates("panel-1")[0]) == 120
