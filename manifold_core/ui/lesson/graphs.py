@@ -8,7 +8,7 @@ import numpy as np
 
 from manifold_core import textbook
 from manifold_core.arrays import Floats
-from manifold_core.graph.connectivity import find_pieces
+from manifold_core.graph.edges import find_pieces
 from manifold_core.graph.point_set import PointSet
 from manifold_core.pipeline import CACHE
 from manifold_core.ui.figures import theme
