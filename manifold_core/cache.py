@@ -100,6 +100,12 @@ class StageCache:
             if key not in self._entries:
                 self._store(key, value)
 
+    def forget(self, data_key: str) -> None:
+        """Drop all that was computed from the data with this digest, which their keys name."""
+        with self._lock:
+            for key in [key for key in self._entries if _mentions(key, data_key)]:
+                self.bytes_held -= self._entries.pop(key)[1]
+
     def _store(self, key: Key, value: object) -> None:
         size = size_of(value) + size_of(key)
         with self._lock:
@@ -110,3 +116,9 @@ class StageCache:
             self._entries[key] = (value, size)
             while self.bytes_held > self.max_bytes:
                 self.bytes_held -= self._entries.popitem(last=False)[1][1]
+
+
+def _mentions(part: object, text: str) -> bool:
+    if isinstance(part, tuple):
+        return any(_mentions(inner, text) for inner in part)
+    return isinstance(part, str) and text in part

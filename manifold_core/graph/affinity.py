@@ -16,9 +16,10 @@ VANISHING_WEIGHT = float(np.exp(-_FAINT_EXPONENT))
 
 def default_t(graph: Graph) -> float:
     """The median squared edge length, which neither units nor an outlier can sway."""
-    # Sorting is vectorised, and beats np.median's selection.
-    ordered = np.sort(graph.squared_lengths)
-    return float(ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
+    # Selecting one place is vectorised, and np.median's selection of two is not.
+    count = len(graph.squared_lengths)
+    parted = np.partition(graph.squared_lengths, count // 2)
+    return float(parted[: (count + 1) // 2].max() + parted[count // 2]) / 2
 
 
 @stage("weights")

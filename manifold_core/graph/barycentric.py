@@ -1,21 +1,26 @@
 """Weights that rebuild each point from its neighbours."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 
-from manifold_core.arrays import Floats, Integers, chunks
+from manifold_core.arrays import CHUNK_CELLS, Floats, Integers, chunks
 from manifold_core.graph.edges import Graph, Weights
 from manifold_core.graph.point_set import PointSet, stage
 from manifold_core.graph.spaces import Space
 from manifold_core.notes import remark
 from manifold_core.runtime.progress import report
+from manifold_core.runtime.threads import in_threads
 from manifold_core.wording import counted
+
+T = TypeVar("T")
 
 # Roweis and Saul's value for a singular Gram matrix. Much less, and LLE only projects.
 FLOOR_REG = 1e-3
 _SINGULAR = 1e-12
+_POINTS_PER_TASK, _TASKS_AT_ONCE = 1000, 16
 
 
 @stage("weights")
@@ -42,19 +47,29 @@ def rebuild(space: Space, queries: Any, graph: Graph, reg: float) -> tuple[Float
     """A weight for each edge from a query to a point, and how often `reg` was floored."""
     weights = np.empty(len(graph.targets))
     floored = 0
-    for edges, offsets in neighbourhoods(space, queries, graph):
-        weights[edges], count = local_weights(offsets, reg)
+    batches = for_neighbourhoods(partial(local_weights, reg=reg), space, queries, graph)
+    for edges, (values, count) in batches:
+        weights[edges] = values
         floored += count
     return weights, floored
 
 
-def neighbourhoods(space: Space, queries: Any, graph: Graph) -> Iterator[tuple[Integers, Floats]]:
-    """Batches of queries with equally many edges: those edges' numbers, and their offsets."""
+def for_neighbourhoods(
+    task: Callable[[Floats], T], space: Space, queries: Any, graph: Graph
+) -> Iterator[tuple[Integers, T]]:
+    """Batches of queries with equally many edges: those edges' numbers, and `task(offsets)`."""
+
+    def run(members: Integers, k: int) -> tuple[Integers, T]:
+        edges = graph.starts[members, None] + np.arange(k)
+        return edges, task(space.offsets(queries[members], graph.targets[edges]))
+
     for members, k in graph.by_degree():
-        for part in chunks(len(members), k * max(k, space.offset_width(k))):
-            report("Solving for the weights", part.start / len(members))
-            edges = graph.starts[members[part], None] + np.arange(k)
-            yield edges, space.offsets(queries[members[part]], graph.targets[edges])
+        cells = k * max(k, space.offset_width(k))
+        parts = chunks(len(members), cells, min(CHUNK_CELLS, _POINTS_PER_TASK * cells))
+        batches = [members[part] for part in parts]
+        for some in chunks(len(batches), 1, _TASKS_AT_ONCE):
+            report("Solving for the weights", some.start / len(batches))
+            yield from in_threads(partial(run, k=k), batches[some])
 
 
 def local_weights(offsets: Floats, reg: float) -> tuple[Floats, int]:

@@ -26,7 +26,7 @@ from manifold_core.runtime.threads import in_threads
 
 MAX_EDGES = 50_000_000
 DIMENSION_NEIGHBOURS = 12
-_BATCH_CELLS, _QUERIES_PER_TASK = 1 << 21, 1000
+_BATCH_CELLS, _QUERIES_PER_TASK = 1 << 21, 500
 
 
 @dataclass(frozen=True)
@@ -63,13 +63,14 @@ class TreeSearch:
         self.tree, self._queries = KDTree(points, leafsize=16, balanced_tree=False), queries
 
     def find(self, rows: Integers, width: int, *, rough: bool) -> Candidates:
+        found, lengths = np.empty((len(rows), width), np.int32), np.empty((len(rows), width))
+
+        def query(part: slice) -> None:
+            distances, found[part] = self.tree.query(self._queries[rows[part]], range(1, width + 1))
+            np.square(distances, out=lengths[part])
+
         # Not SciPy's `workers`: after Ctrl-C, those go on writing to arrays that were freed.
-        parts = in_threads(
-            lambda part: self.tree.query(self._queries[part], np.arange(1, width + 1)),
-            np.array_split(rows, max(1, len(rows) // _QUERIES_PER_TASK)),
-        )
-        lengths, found = map(np.concatenate, zip(*parts, strict=True))
-        lengths **= 2
+        in_threads(query, list(chunks(len(rows), 1, _QUERIES_PER_TASK)))
         return Candidates(found, lengths, lengths[:, -1].copy())
 
 
@@ -209,8 +210,8 @@ def _order_ties(
     found: Integers, lengths: Floats, steps: Mask, ranks: Callable[[], Integers]
 ) -> None:
     """Put each run of tied points in order of rank, in place."""
-    tied = np.flatnonzero(~steps.all(axis=1))
-    if len(tied):
+    if not steps.all():
+        tied = np.flatnonzero(~steps.all(axis=1))
         level = np.pad(np.cumsum(steps[tied], axis=1), ((0, 0), (1, 0)))
         order = np.argsort((level << 32) + ranks()[found[tied]], axis=1)
         found[tied] = np.take_along_axis(found[tied], order, axis=1)

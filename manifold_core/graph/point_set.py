@@ -64,7 +64,6 @@ class PointSet:
         width: int = 1,
         metric: str = "euclidean",
         codes: Floats | None = None,
-        unprepared: Floats | None = None,
     ) -> None:
         check("metric", metric)
         self.key: Hashable = () if cache is None else (key or _fingerprint(X, {}), metric)

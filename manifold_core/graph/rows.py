@@ -190,11 +190,12 @@ def _far_groups(point_set: PointSet) -> tuple[Integers, Scale]:
     """Each point's far group, numbered from the largest, or -1."""
     n, space = point_set.n, point_set.space
     k = int(np.clip(_MINORITY * n, 1, _NEIGHBOURS))
-    found, part_of = point_set.neighbours(k), point_set.structure(k).piece_of
+    found = point_set.neighbours(k)
+    graph = found.graph()
+    part_of = find_pieces(graph)
     group_of, scale = np.full(n, -1), _scale(space, found, part_of == 0)
     longest = scale.far_gap() ** 2
     if found.squared_distances[:, -1].max() > longest:
-        graph = found.graph()
         part_of = find_pieces(graph.only(graph.squared_lengths <= longest))
     if n < _FEWEST_ROWS or not part_of.any():
         return group_of, scale

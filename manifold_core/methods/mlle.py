@@ -7,7 +7,7 @@ from scipy import sparse
 
 from manifold_core.arrays import Floats, Integers, Mask
 from manifold_core.errors import SettingError
-from manifold_core.graph.barycentric import neighbourhoods
+from manifold_core.graph.barycentric import for_neighbourhoods
 from manifold_core.graph.edges import Weights
 from manifold_core.graph.point_set import PointSet, stage
 from manifold_core.methods.free import Coordinates, free_coordinates
@@ -76,8 +76,10 @@ def alignment(point_set: PointSet, weights: Weights, dimension: int) -> Alignmen
     graph = weights.graph
     _require_room(graph.n, int(graph.degrees.min()))
     batches = [
-        (edges, *_local_axes(offsets))
-        for edges, offsets in neighbourhoods(point_set.space, point_set.points, graph)
+        (edges, *local)
+        for edges, local in for_neighbourhoods(
+            _local_axes, point_set.space, point_set.points, graph
+        )
     ]
     # What a typical neighbourhood has outside its tangent space sets the bar for "nearly flat".
     typical = np.median(np.concatenate([ratios[:, dimension - 1] for *_, ratios, _ in batches]))

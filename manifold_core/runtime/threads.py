@@ -4,9 +4,10 @@ BLAS's threads wait for each other at every call. On a busy machine that makes s
 ten times slower.
 """
 
+import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import TypeVar
@@ -23,13 +24,24 @@ _cores = cache(cpu_count)
 
 def in_threads(task: Callable[[Item], T], items: Sequence[Item]) -> list[T]:
     """A short `task` on each item, on all cores. Ctrl-C waits only for those that have begun."""
-    if len(items) == 1:
-        return [task(items[0])]
-    pool = ThreadPoolExecutor(_cores())
+    if len(items) == 1 or _cores() == 1:
+        return list(map(task, items))
+    futures = [_pool("tasks", os.getpid(), _cores() - 1).submit(task, item) for item in items]
+    own: list[T] = []
     try:
-        return list(pool.map(task, items))
+        # The caller works from the other end, so it never waits for a pool that others keep busy.
+        while futures and futures[-1].cancel():
+            futures.pop()
+            own.append(task(items[len(futures)]))
+        return [future.result() for future in futures] + own[::-1]
     finally:
-        pool.shutdown(cancel_futures=True)
+        wait([future for future in futures if not future.cancel()])
+
+
+@cache
+def _pool(name: str, process: int, threads: int) -> ThreadPoolExecutor:
+    """Starting threads would take a twentieth of a small fit. A forked `process` needs its own."""
+    return ThreadPoolExecutor(threads, name)
 
 
 @cache
@@ -59,6 +71,6 @@ def one_thread() -> Iterator[None]:
 
 def _set_limit() -> None:
     """Only the thread that set a limit can lift it, and the first user may leave first."""
-    keeper, held = _limit.enter_context(ThreadPoolExecutor(1)), ExitStack()
+    keeper, held = _pool("limit", os.getpid(), 1), ExitStack()
     _limit.callback(lambda: keeper.submit(held.close).result())
     keeper.submit(lambda: held.enter_context(_blas().limit(limits=1))).result()

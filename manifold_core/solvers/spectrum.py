@@ -54,8 +54,7 @@ def reconstruction_spectrum(weights: sparse.csr_array, group_of: Integers, axes:
     if n <= max(_MAX_DENSE_SVD, 3 * axes):
         values, vectors = _dense(np.eye(n) - weights.toarray())
     else:
-        residual = sparse.eye_array(n, format="csr") - weights
-        values, vectors = _pinned(residual, group_of, axes) or _shifted(residual, axes)
+        values, vectors = _pinned(weights, group_of, axes) or _shifted(weights, axes)
     return oriented_spectrum(values, vectors.T * np.sqrt(n), axes, _RECONSTRUCTION_ZERO)
 
 
@@ -67,13 +66,13 @@ def _dense(residual: Floats) -> tuple[Floats, Floats]:
 
 
 def _pinned(
-    residual: sparse.csr_array, group_of: Integers, axes: int
+    weights: sparse.csr_array, group_of: Integers, axes: int
 ) -> tuple[Floats, Floats] | None:
     """Factor R with 1 added to one diagonal entry in each closed group; None if that fails."""
-    n = residual.shape[0]
-    pins = _most_cited(residual, group_of)
-    pinned, place, front = in_local_order(residual, pins[0])
-    pinned[place[pins], place[pins]] += 1
+    n = weights.shape[0]
+    pins, every = _most_cited(weights, group_of), np.arange(n + 1, dtype=np.int32)
+    diagonal = sparse.csr_array((np.bincount(pins, minlength=n) + 1.0, every[:-1], every))
+    pinned, place, front = in_local_order(diagonal - weights, pins[0])
     try:
         factor = factorise(pinned, front)
     except SingularError:
@@ -100,24 +99,25 @@ def _pinned(
         values, vectors = np.append(values, more), np.vstack([vectors, found])
 
     vectors = vectors[:, place]
-    expected, actual = np.sqrt(values), np.linalg.norm(residual @ vectors.T, axis=0)
+    expected, actual = np.sqrt(values), np.linalg.norm(vectors - (weights @ vectors.T).T, axis=1)
     return (values, vectors) if np.allclose(actual, expected, rtol=1e-4, atol=1e-11) else None
 
 
-def _most_cited(residual: sparse.csr_array, group_of: Integers) -> Integers:
+def _most_cited(weights: sparse.csr_array, group_of: Integers) -> Integers:
     """In each group, the point that others lean on most: R's left null vector is large there."""
     closed = np.flatnonzero(group_of >= 0)
-    leaning = np.bincount(residual.indices, residual.data, len(group_of))[closed]
+    leaning = np.bincount(weights.indices, weights.data, len(group_of))[closed]
     groups = np.unique(group_of[closed])
     if len(groups) == 1:
-        return closed[[leaning.argmin()]]
-    order = np.lexsort((leaning, group_of[closed]))
+        return closed[[leaning.argmax()]]
+    order = np.lexsort((-leaning, group_of[closed]))
     return closed[order[np.searchsorted(group_of[closed][order], groups)]]
 
 
-def _shifted(residual: sparse.csr_array, axes: int) -> tuple[Floats, Floats]:
+def _shifted(weights: sparse.csr_array, axes: int) -> tuple[Floats, Floats]:
     """Slower, but sound for any R: [[εI, R], [Rᵀ, −εI]] gives (M + ε²I)⁻¹ and is never singular."""
-    n = residual.shape[0]
+    n = weights.shape[0]
+    residual = sparse.eye_array(n, format="csr") - weights
     shift = _FALLBACK_SHIFT * sparse.eye_array(n)
     with superlu_errors():
         factor = splu(sparse.block_array([[shift, residual], [residual.T, -shift]], format="csc"))

@@ -14,7 +14,7 @@ from manifold_core.graph.connectivity import (
     open_groups,
     smallest_connecting_k,
 )
-from manifold_core.graph.edges import find_pieces, find_structure
+from manifold_core.graph.edges import Graph, find_pieces, find_structure
 from manifold_core.graph.neighbours import nearest, nearest_in_table
 from manifold_core.graph.point_set import PointSet
 
@@ -89,3 +89,12 @@ def test_repair_adds_the_same_edges_in_any_row_order(seed):
         edges.append(sorted(rows[open_groups(graph, find_structure(graph), X[rows])[2]].tolist()))
     assert edges[0]
     assert edges[0] == edges[1]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_pieces_are_scipys_whether_or_not_one_walk_shows_them(seed):
+    random = np.random.default_rng(seed)
+    sources, targets = random.integers(12, size=(2, 10 + seed))
+    graph = Graph.of_edges(12, sources, targets, np.ones(len(sources)))
+    expected, found = connected_components(graph.matrix(), directed=False)[1], find_pieces(graph)
+    np.testing.assert_array_equal(found[:, None] == found, expected[:, None] == expected)
