@@ -29,7 +29,7 @@ ZERO = 1e-14
 
 
 def nearest_neighbours(X: Matrix, n_neighbors: int) -> Neighbours:
-    """Row i lists the points nearest to point i.
+    """Row i lists the `n_neighbors` rows of `X` that are nearest to row i.
 
     >>> nearest_neighbours(np.array([[0.0], [1.0], [3.0]]), 1).ravel()
     array([1, 0, 1])
@@ -40,7 +40,11 @@ def nearest_neighbours(X: Matrix, n_neighbors: int) -> Neighbours:
 
 
 def gram_matrix(point: Matrix, its_neighbours: Matrix) -> Matrix:
-    """Gⱼₗ = (xⱼ − x)ᵀ(xₗ − x), for the neighbours xⱼ and xₗ of a point x."""
+    """Gⱼₗ = (xⱼ − x)ᵀ(xₗ − x), where x is the `point`, and xⱼ is row j of `its_neighbours`.
+
+    >>> gram_matrix(np.array([1.0]), np.array([[0.0], [3.0]])).tolist()
+    [[1.0, -2.0], [-2.0, 4.0]]
+    """
     offsets = its_neighbours - point
     return offsets @ offsets.T
 
@@ -48,7 +52,8 @@ def gram_matrix(point: Matrix, its_neighbours: Matrix) -> Matrix:
 def local_weights(G: Matrix, reg: float = 1e-3) -> Matrix:
     """The w that sums to 1 and minimises ‖x − Σⱼ wⱼ xⱼ‖² = wᵀGw.
 
-    The point 1 is two thirds of 0 plus one third of 3:
+    `G` is the Gram matrix of x, and `reg` times its trace is added to its diagonal. The point 1 is
+    two thirds of 0 plus one third of 3:
 
     >>> local_weights(gram_matrix(np.array([1.0]), np.array([[0.0], [3.0]])), reg=1e-9).round(3)
     array([0.667, 0.333])
@@ -62,28 +67,41 @@ def local_weights(G: Matrix, reg: float = 1e-3) -> Matrix:
 
 
 def weight_matrix(weights: Matrix, neighbours: Neighbours) -> Matrix:
-    """Row i of W holds point i's weights in the columns of its neighbours, and else zeros."""
+    """The n × n matrix W, from the n × k `weights` of each point's n × k `neighbours`.
+
+    >>> weight_matrix(np.ones((3, 1)), np.array([[1], [0], [1]])).tolist()
+    [[0.0, 1.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]
+    """
     W = np.zeros((len(neighbours), len(neighbours)))
     np.put_along_axis(W, neighbours, weights, axis=1)
     return W
 
 
 def loss_matrix(W: Matrix) -> Matrix:
-    """M = (I − W)ᵀ(I − W), so that Σᵢ (yᵢ − Σⱼ wᵢⱼ yⱼ)² = yᵀMy."""
+    """M = (I − W)ᵀ(I − W) for the weight matrix `W`, so that Σᵢ (yᵢ − Σⱼ wᵢⱼ yⱼ)² = yᵀMy.
+
+    >>> loss_matrix(np.array([[0.0, 1.0], [1.0, 0.0]])).tolist()
+    [[2.0, -2.0], [-2.0, 2.0]]
+    """
     residual = np.eye(len(W)) - W
     return residual.T @ residual
 
 
 def edges(neighbours: Neighbours) -> NDArray[np.bool_]:
-    """Two points are joined if either is a neighbour of the other."""
+    """Which points are joined: those of which either is in the other's row of `neighbours`.
+
+    >>> edges(np.array([[1], [0], [1]])).astype(int).tolist()
+    [[0, 1, 0], [1, 0, 1], [0, 1, 0]]
+    """
     chosen = weight_matrix(np.ones(neighbours.shape), neighbours)
     return chosen + chosen.T > 0
 
 
 def heat_weights(X: Matrix, neighbours: Neighbours, t: float | None = None) -> Matrix:
-    """wᵢⱼ = exp(−‖xᵢ − xⱼ‖²/t) if the points are joined, and else 0.
+    """wᵢⱼ = exp(−‖xᵢ − xⱼ‖²/t) for the rows of `X` that `neighbours` joins, and else 0.
 
-    Binary weights are those of t = ∞. With t = 1, the edges of length 1 and 2 weigh e⁻¹ and e⁻⁴:
+    By default `t` is the median squared length of an edge, and t = ∞ gives binary weights. With
+    t = 1, the edges of length 1 and 2 weigh e⁻¹ and e⁻⁴:
 
     >>> X = np.array([[0.0], [1.0], [3.0]])
     >>> heat_weights(X, nearest_neighbours(X, 1), t=1)[1].round(3)
@@ -94,7 +112,14 @@ def heat_weights(X: Matrix, neighbours: Neighbours, t: float | None = None) -> M
 
 
 def directions(Z: Matrix, P: Matrix, Q: Matrix) -> tuple[Matrix, Matrix]:
-    """The λ of P a = λ Q a, ascending, and each one's unit vector a in a column."""
+    """The λ of P a = λ Q a, ascending, and each one's unit vector a in a column.
+
+    `P` and `Q` are p × p, and a is sought among the directions in which the rows of `Z` vary.
+
+    >>> eigenvalues, vectors = directions(np.eye(2), np.diag([6.0, 1.0]), np.diag([2.0, 1.0]))
+    >>> eigenvalues.round(3).tolist(), abs(vectors).tolist()
+    ([1.0, 3.0], [[0.0, 1.0], [1.0, 0.0]])
+    """
     span = orth(Z.T)  # Q is singular along any direction in which the data do not vary.
     eigenvalues, vectors = eigh(span.T @ P @ span, span.T @ Q @ span)
     return eigenvalues, span @ vectors / np.linalg.norm(vectors, axis=0)
@@ -116,20 +141,33 @@ def steps(
 
     Parameters
     ----------
-    X : one point in each row.
-    method : "lle", "lpp", "eigenmaps" or "npe".
-    n_neighbors, n_components : k and the target dimension d.
-    reg : the share of its trace that is added to the diagonal of each Gram matrix.
-    weight, t : the edge weights of LPP and Eigenmaps, as in `heat_weights`. By default t is the
-        median squared length of an edge.
-    centre : a linear map's Z is X less its mean, which LPP weights by the degrees. "mean" takes
-        the plain mean, and None leaves X as it is, as He and Niyogi print it.
-    revise : gets each step's name and array, and returns the array to go on with.
+    X : array of shape (n, p)
+        One point in each row.
+    method : {"lle", "lpp", "eigenmaps", "npe"}
+    n_neighbors, n_components : int
+        k and the target dimension d.
+    reg : float
+        For LLE and NPE, the share of its trace that is added to each Gram matrix's diagonal.
+    weight : {"heat", "binary"}
+        The edge weights of LPP and Eigenmaps: exp(−‖xᵢ − xⱼ‖²/t), or 1.
+    t : float, optional
+        The heat scale. By default it is the median squared length of an edge.
+    centre : {"weighted", "mean", None}
+        For LPP and NPE, Z is X less its mean, which LPP weights by the degrees. "mean" takes the
+        plain mean, and None leaves X as it is, as He and Niyogi print it.
+    revise : callable
+        It gets each step's name and array, and returns the array to go on with. Use it to see
+        what a change in one step does to the later ones.
 
-    "neighbours" is n × k and counts from 0, and "G" is n × k × k, before regularisation. All the
-    eigenvalues are given, ascending, with one eigenvector in each column. A linear map solves
-    P a = λ Q a, where P = ZᵀLZ and Q = ZᵀDZ for LPP, and P = ZᵀMZ and Q = ZᵀZ for NPE.
+    Returns
+    -------
+    dict
+        "neighbours" is n × k and counts from 0, and "G" is n × k × k, before regularisation. All
+        the eigenvalues are given, ascending, with one eigenvector in each column. A linear map
+        solves P a = λ Q a, where P = ZᵀLZ and Q = ZᵀDZ for LPP, and P = ZᵀMZ and Q = ZᵀZ for NPE.
 
+    Examples
+    --------
     >>> found = steps([[0, 0], [1, 1], [2, 0]], "lle", 2, 1, reg=0)
     >>> found["G"][0], found["W"][0]
     (array([[2., 2.],
@@ -137,6 +175,8 @@ def steps(
     """
     X = np.asarray(X, dtype=float)
     _require_valid(X, method, n_neighbors, n_components, weight, centre)
+    if not (reg >= 0 and (t is None or t > 0)):
+        raise ValueError("reg must be at least 0, and t must be above 0.")
     n, found = len(X), {}
 
     def step(name: str, array: NDArray[Any]) -> Any:
@@ -185,6 +225,22 @@ def lle(
     Y minimises Σᵢ ‖yᵢ − Σⱼ wᵢⱼ yⱼ‖² = tr(YᵀMY), where M = (I − W)ᵀ(I − W), subject to zero mean
     and YᵀY/n = I.
 
+    Parameters
+    ----------
+    X : array of shape (n, p)
+        One point in each row.
+    n_neighbors, n_components : int
+        k and the target dimension d.
+    reg : float
+        The share of its trace that is added to each Gram matrix's diagonal.
+
+    Returns
+    -------
+    Y : array of shape (n, d)
+    eigenvalues : array of shape (d,)
+
+    Examples
+    --------
     Points on a line keep their places. Here those are 0, 1 and 3, less their mean of 4/3, divided
     by their standard deviation of √14/3, which gives −4, −1 and 5 over √14:
 
@@ -204,6 +260,22 @@ def eigenmaps(
     Y minimises ½ Σᵢⱼ wᵢⱼ ‖yᵢ − yⱼ‖² = tr(YᵀLY), where D holds the row sums of W and L = D − W.
     Its columns solve L y = λ D y, and are scaled so that YᵀDY = tr(D)·I.
 
+    Parameters
+    ----------
+    X : array of shape (n, p)
+        One point in each row.
+    n_neighbors, n_components : int
+        k and the target dimension d.
+    t : float, optional
+        The heat scale: by default an edge's median squared length, and `np.inf` for binary weights.
+
+    Returns
+    -------
+    Y : array of shape (n, d)
+    eigenvalues : array of shape (d,)
+
+    Examples
+    --------
     Three points in a chain have y = (−1, 0, 1), for which L y = D y. Scaling multiplies it by √2:
 
     >>> Y, eigenvalues = eigenmaps(np.array([[0.0], [1.0], [2.0]]), 1, 1)
@@ -221,6 +293,22 @@ def lpp(
 
     Its axes a solve ZᵀLZ a = λ ZᵀDZ a, where Z is the centred X.
 
+    Parameters
+    ----------
+    X : array of shape (n, p)
+        One point in each row.
+    n_neighbors, n_components : int
+        k and the target dimension d.
+    t : float, optional
+        The heat scale: by default an edge's median squared length, and `np.inf` for binary weights.
+
+    Returns
+    -------
+    Y : array of shape (n, d)
+    eigenvalues : array of shape (d,)
+
+    Examples
+    --------
     The corners of a 1 × 4 rectangle are joined along its short sides. Projecting onto the long
     side puts joined points in one place, at no cost:
 
@@ -239,6 +327,22 @@ def npe(
 
     Its axes a solve ZᵀMZ a = λ ZᵀZ a, where Z is the centred X.
 
+    Parameters
+    ----------
+    X : array of shape (n, p)
+        One point in each row.
+    n_neighbors, n_components : int
+        k and the target dimension d.
+    reg : float
+        The share of its trace that is added to each Gram matrix's diagonal.
+
+    Returns
+    -------
+    Y : array of shape (n, d)
+    eigenvalues : array of shape (d,)
+
+    Examples
+    --------
     Points on a line are projected onto it. These lie 0, 5 and 15 along it, with a mean of 20/3:
 
     >>> Y, eigenvalues = npe(np.array([[0.0, 0.0], [3.0, 4.0], [9.0, 12.0]]), 2, 1)
@@ -250,7 +354,10 @@ def npe(
 
 
 def _constant_first(eigenvalues: Matrix, vectors: Matrix, degrees: Matrix) -> Matrix:
-    """A graph in pieces has several zero eigenvalues, and a solver returns any basis for them."""
+    """Turn the eigenvectors of the eigenvalue 0 so that the first is constant.
+
+    A graph in pieces has several, and a solver returns any basis for them.
+    """
     zeros = np.count_nonzero(abs(eigenvalues) < ZERO * eigenvalues[-1])
     if zeros > 1:
         constant = vectors[:, :zeros].T @ degrees

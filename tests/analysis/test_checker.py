@@ -112,7 +112,11 @@ def test_the_classic_slips_are_named(X, k, d):
     turned, own = lle(X, near(X, k), transposed=True), lle(X, near(X, k, first=0))
     slips = {
         "transposed": [{"W": W.T}, {"M": turned[1]}, {"Y": turned[3][:, 1 : d + 1]}],
-        "constant": [{"Y": vectors[:, :d]}, {"Y": vectors[:, : d + 1]}],
+        "constant": [
+            *({"Y": vectors[:, :count]} for count in (d, d + 1)),
+            {"eigenvectors": vectors[:, :d]},
+            {"eigenvalues": [0, *values[1:d]]},
+        ],
         "rows": [{"Y": vectors[1 : d + 1].T}, {"eigenvectors": vectors.T}],
         "self": [{"neighbours": near(X, k, first=0) + 1}, {"W": own[0]}, {"M": own[1]}],
         "largest": [{"Y": vectors[:, -d:]}, {"Y": vectors[:, ::-1][:, :d]}],
@@ -127,6 +131,7 @@ def test_the_classic_slips_are_named(X, k, d):
 def test_too_few_axes_and_mixed_axes_are_not_right():
     Y = lle(ROLL, near(ROLL, 12))[3][:, 1:3]
     assert "1 column, but the dimension d is 2" in check(ROLL, "lle", {"Y": Y[:, 0]}).message
+    assert "at least 2 eigenvectors" in check(ROLL, "lle", {"eigenvectors": Y[:, 0]}).message
     assert "another order" in check(ROLL, "lle", {"Y": Y[:, ::-1]}).message
     assert not check(ROLL, "lle", {"Y": Y[:, [0, 0]]}).correct
     assert "one point in each column" in check(ROLL, "lle", {"Y": Y.T}).message
@@ -139,9 +144,20 @@ def test_each_published_convention_is_right_and_named():
         verdict = check(X, "lpp", {"Y": Y}, n_neighbors=8, t=30)
         assert verdict.correct and words in verdict.message
         assert not check(X, "lpp", {"Y": Y}, n_neighbors=8, t=3).correct
+        assert check(X, "lpp", {"Y": Y}, n_neighbors=8, t=30, centre=None).correct != centred
     plain = {"W": lle(ARC, near(ARC, 2), reg=0)[0]}
     assert "not regularised" in check(ARC, "lle", plain, **SMALL).message
     assert not check(ARC, "lle", plain, reg=0.1, **SMALL).correct
+
+
+def test_one_decimal_is_a_rounding_only_where_the_error_is_small():
+    def is_right(points, method, value, **more):
+        X = np.reshape(points, (5, 2))
+        return check(X, method, {"eigenvalues": value}, **SMALL, **more).correct
+
+    folded, flat = (5, 1, 0, 5, 3, 0, 7, 0, 10, 5), (1, 6, 4, 0, 5, 4, 1, 3, 0, 2)
+    assert is_right(folded, "lle", 0.06, reg=0) and not is_right(folded, "lle", 0.1, reg=0)  # 0.063
+    assert is_right(flat, "lpp", 0.6, weight="binary")  # 0.625
 
 
 def test_a_directed_graph_is_not_lpps():
@@ -217,7 +233,9 @@ def test_the_steps_of_lpp_solve_its_eigenproblem():
         ({"k": 2}, SettingError, 'no parameter "k"'),
         ({"n_neighbors": 6}, SettingError, "from 1 to 5"),
         ({"n_neighbors": 3, "reg": 0}, SettingError, "no inverse"),
-        ({"X": ARC * np.nan}, SettingError, "finite"),
+        ({"X": ARC * np.nan}, DataError, "finite"),
+        ({"answers": np.eye(6)}, DataError, "must be a dict"),
+        ({"centre": "median"}, SettingError, "centre must be"),
         ({"X": np.zeros((5001, 2))}, DataError, "At most 5,000"),
     ],
 )

@@ -56,8 +56,11 @@ def rounding(given: Floats) -> Floats:
 
     power = 10.0 ** np.floor(np.log10(np.maximum(abs(given), 1e-99)))
     unit = np.maximum(10.0 ** -decimals(given, 2), power * 10.0 ** -decimals(given / power, 2) / 2)
-    # Only if no number has more is one decimal taken for a rounding.
-    return np.maximum(unit, 0.05) if decimals(given, 0).max() == 1 else unit
+    if decimals(given, 0).max() != 1:
+        return unit
+    # One decimal counts as a rounding only if no number has more, and only while that is a small
+    # error: 0.6 may stand for 0.57, but 0.1 may not stand for 0.06.
+    return np.maximum(unit, min(0.05, 0.1 * abs(given).max()))
 
 
 def _allowed(given: Floats, largest: float, noise: float = 1e-6) -> Floats:
@@ -68,7 +71,7 @@ def _allowed(given: Floats, largest: float, noise: float = 1e-6) -> Floats:
 def shape_difference(name: str, given: Floats, shape: tuple[int, ...]) -> Fault | None:
     if given.shape == shape:
         return None
-    has, wanted = (" × ".join(map(str, sides)) for sides in (given.shape, shape))
+    has, wanted = (" × ".join(map(str, sides)) for sides in (np.atleast_2d(given).shape, shape))
     return Fault(f"{name} should be {wanted}, but is {has}.")
 
 
@@ -181,13 +184,17 @@ def eigenvalues_difference(given: Floats, right: Solutions, d: int) -> Fault | N
 
     if count > len(values):
         return Fault(f"There are only {counted(len(values), 'eigenvalue')}, not {count}.")
+    from_constant = right.skipped and count == d and not differs(0).any()
+    # A small eigenvalue may round to 0, but a lone 0 is far more likely the constant vector's.
+    if from_constant and np.count_nonzero(given) == d - 1 and right.equal_to(0).sum() == 1:
+        return slip("constant")
     firsts = [first for first in (right.skipped, 0) if right.skipped + d <= first + count]
     firsts = [first for first in firsts if first + count <= len(values)]
     if any(not differs(first).any() for first in firsts):
         return None
     if not differs(len(values) - count).any():
         return slip("largest")
-    if right.skipped and count == d and not differs(0).any():
+    if from_constant:
         return slip("constant")
     if not firsts:
         return Fault(f"With d = {d}, give at least {counted(d, 'eigenvalue')}.")
@@ -197,14 +204,16 @@ def eigenvalues_difference(given: Floats, right: Solutions, d: int) -> Fault | N
     return Fault(f"Counted from the smallest, your eigenvalue {place + 1} is not right.")
 
 
-def eigenvectors_difference(given: Floats, right: Solutions) -> Fault | None:
-    """The leading ones in columns, with or without the constant one."""
+def eigenvectors_difference(given: Floats, right: Solutions, d: int) -> Fault | None:
+    """The columns must hold the `d` that are kept, and may start with the constant one."""
     count = given.shape[1]
     if len(given) != len(right.vectors):
         return Fault(f"An eigenvector should have {len(right.vectors)} entries, not {len(given)}.")
+    if right.skipped and count <= d and _is_constant(given[:, 0], right) and given[:, 0].any():
+        return slip("constant")
     misfits = [right.first_misfit(given, first, shift=False) for first in {0, right.skipped}]
     if None in misfits:
-        return None
+        return None if count >= d else Fault(f"With d = {d}, give at least {d} eigenvectors.")
     if count == len(given) and right.first_misfit(given.T, 0, shift=False) is None:
         return slip("rows")
     if _are_the_largest(given, right, shift=False):
@@ -217,8 +226,7 @@ def axes_difference(given: Floats, right: Solutions, d: int) -> Fault | None:
     """Each column of Y may have any sign, scale and origin."""
     if len(given) != len(right.vectors):
         return Fault(f"Y should have {len(right.vectors):,} rows, not {len(given):,}.")
-    # A solver's constant vector carries a trace of the next one, which centring would magnify.
-    flat = given.std(axis=0) <= (1e-3 if right.skipped else 1e-9) * abs(given.mean(axis=0))
+    flat = np.array([_is_constant(column, right) for column in given.T])
     if flat.any():
         if right.skipped and given[:, flat].any():
             return slip("constant")
@@ -242,6 +250,11 @@ def axes_difference(given: Floats, right: Solutions, d: int) -> Fault | None:
     if rounding(given).mean() > 3 * _MOST_ROUNDING * given.std(axis=0).min():
         text += " It also has too few digits to be judged well."
     return Fault(text, (column + nearness) / d)
+
+
+def _is_constant(column: Floats, right: Solutions) -> bool:
+    # A solver's constant vector carries a trace of the next one, which centring would magnify.
+    return bool(column.std() <= (1e-3 if right.skipped else 1e-9) * abs(column.mean()))
 
 
 def _are_the_largest(given: Floats, right: Solutions, shift: bool) -> bool:

@@ -35,14 +35,14 @@ Revision = Callable[[str, Any], Any]
 
 @dataclass(frozen=True)
 class Verdict:
+    """What `check` returns. Its docstring describes the attributes."""
+
     correct: bool
     step: str | None
-    """The first step that differs, or None."""
     message: str
     slip: str | None = None
-    """A classic slip's key in `differences.SLIPS`, if the fault is one."""
     nearness: float = field(default=1.0, repr=False)
-    """From 0 to 1: how near the step that differs comes to being explained."""
+    """How like the right one the wrong step is, from 0 to 1. Compare ranks its panels by this."""
 
 
 def check(
@@ -55,14 +55,39 @@ def check(
 
     Parameters
     ----------
-    X : one point in each row, and at most 5,000 rows.
-    method : "lle", "lpp", "eigenmaps" or "npe".
-    answers : any of the arrays of `textbook.steps`, under the same names.
-    parameters : `n_neighbors`, `n_components`, `reg`, `weight` and `t`, as in `textbook.steps`.
+    X : array of shape (n, p)
+        One point in each row, and at most 5,000 rows.
+    method : {"lle", "lpp", "eigenmaps", "npe"}
+    answers : dict
+        Any of the arrays of `textbook.steps` under the same names, such as "W", "M" or "Y".
+        Neighbours may count from 0 or from 1.
+    n_neighbors, n_components : int, default 12 and 2
+        k and the target dimension d.
+    reg : float, default 0.001
+        For LLE and NPE, the share of its trace that is added to each Gram matrix's diagonal. With
+        the default and k ≤ p, adding nothing is right too.
+    weight : {"heat", "binary"}, default "heat"
+        The edge weights of LPP and Eigenmaps.
+    t : float, optional
+        The heat scale. By default it is the median squared length of an edge.
+    centre : {"weighted", "mean", None}, optional
+        Accept only this centring of X for LPP or NPE. By default all three are right.
 
+    Returns
+    -------
+    Verdict
+        `correct` is a bool, and `step` names the first step that differs, or is None. `message`
+        says where the fault lies or, for a right answer, which convention it follows and what the
+        data leave open. `slip` is "transposed", "constant", "rows", "self" or "largest" if the
+        fault is one of the classic ones, and otherwise None.
+
+    Examples
+    --------
     >>> W = [[0, 1, 0], [0.5, 0, 0.5], [0, 0.9, 0]]
     >>> print(check([[0, 0], [1, 1], [2, 0]], "lle", {"W": W}, n_neighbors=2).message)
     First fault: row 3 of W does not sum to 1.
+    >>> check([[0], [1], [3]], "lle", {"Y": [4, 1, -5]}, n_neighbors=2, n_components=1, reg=1e-6)
+    Verdict(correct=True, step=None, message='Y is right by the published formulas.', slip=None)
     """
     return _Check(X, method, answers, parameters).verdict()
 
@@ -87,13 +112,16 @@ class _Check:
         if method not in textbook.STEPS:
             raise SettingError(f"The methods that can be checked are {listed(textbook.STEPS)}.")
         self.method, self.names = method, textbook.STEPS[method]
+        if not isinstance(answers, Mapping):
+            raise DataError('answers must be a dict of steps by their names, such as {"Y": Y}.')
         if unknown := set(answers) - set(self.names):
             raise SettingError(
                 f"There is no step {listed(unknown)}, only {listed(self.names, 10)}."
             )
-        if unknown := set(given) - set(PARAMETER_NAMES):
+        if unknown := set(given) - {*PARAMETER_NAMES, "centre"}:
             raise SettingError(
-                f"There is no parameter {listed(unknown)}: {listed(PARAMETER_NAMES)}."
+                f"There is no parameter {listed(unknown)}, "
+                f"only {listed([*PARAMETER_NAMES, 'centre'], 10)}."
             )
         if not answers:
             raise DataError("There is no answer to check.")
@@ -103,10 +131,17 @@ class _Check:
         for name, value in self.parameters.items():
             PARAMETERS[name].check(value)
         self.X = _numbers("X", X)
+        if self.X.ndim != 2 or not np.isfinite(self.X).all():
+            raise DataError("X must be a table of finite numbers, with one point in each row.")
         if len(self.X) > MAX_ROWS:
             raise DataError(f"At most {MAX_ROWS:,} points can be checked, not {len(self.X):,}.")
         self.d, self.rebuilds = self.parameters["n_components"], "M" in self.names
         self.linear = "Z" in self.names
+        self.centrings = list(_CENTRINGS)
+        if "centre" in given:
+            self.parameters["centre"], self.centrings = given["centre"], [given["centre"]]
+        if self.rebuilds:  # NPE has no degrees, so its weighted mean is the plain one.
+            self.centrings = list(dict.fromkeys(one and "mean" for one in self.centrings))
         self.answers = {
             name: _numbers(name, answers[name]) for name in self.names if name in answers
         }
@@ -172,10 +207,9 @@ class _Check:
             conventions.append(({"reg": 0}, text))
         if self.linear and self.answers.keys() & self.names[self.names.index("Z") :]:
             conventions = [
-                (options | {"centre": centre}, f"{text} {centring}".strip())
+                (options | {"centre": centre}, f"{text} {_CENTRINGS[centre]}".strip())
                 for options, text in conventions
-                for centre, centring in _CENTRINGS.items()
-                if not (self.rebuilds and centre == "weighted")
+                for centre in self.centrings
             ]
         tried = set()
         for options, text in conventions:
@@ -275,7 +309,7 @@ class _Check:
             case "eigenvalues":
                 return differences.eigenvalues_difference(given, self._solutions(run), self.d)
             case "eigenvectors":
-                return differences.eigenvectors_difference(given, self._solutions(run))
+                return differences.eigenvectors_difference(given, self._solutions(run), self.d)
             case "Y":
                 return differences.axes_difference(given, self._solutions(run, True), self.d)
         return differences.matrix_difference(name, given, run[name], self.rebuilds)
