@@ -46,6 +46,8 @@ def chapter() -> None:
     with prose.column("hand-in"):
         if mark.result == "right":
             st.success(messages.literal(mark.message), icon=":material/check:")
+        elif mark.result == "incomplete" and answers:
+            st.info(messages.literal(mark.message))
         with st.container(horizontal=True):
             # Leaving a box checks it. A finger needs somewhere to go for that.
             st.button("Check", type="primary")

@@ -46,6 +46,7 @@ def _slips(text: prose.Text) -> None:
                 options=list(SLIPS),
                 format_func=SLIPS.get,
                 horizontal=True,
+                label_visibility="collapsed",
             )
             fewest, most = SLIP_NEIGHBOURS
             k = state.bound(

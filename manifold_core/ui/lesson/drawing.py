@@ -16,6 +16,16 @@ QuotedValues = dict[str, Any]
 HIDDEN_AXIS = {"visible": False}
 
 
+def grey(opacity: float) -> str:
+    """A grey that suits both the light and the dark theme."""
+    return _translucent(theme.GREY, opacity)
+
+
+def _translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour.removeprefix("#"))
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
 def dots(points: Floats, name: str = "points", **marker: Any) -> Trace:
     return _trace(points, name, mode="markers", marker={"size": 7, **marker})
 
@@ -54,7 +64,14 @@ def map_figure(title: str, traces: list[Trace], **layout: Any) -> theme.Figure:
 def matrix_figure(title: str, cells: Floats, **style: Any) -> theme.Figure:
     """Positive entries in red and negative ones in blue; zeros are left clear."""
     size, largest = len(cells), float(np.abs(cells).max())
-    scale = [(0, theme.BLUE), (0.5, "rgba(138,145,156,0.08)"), (1, theme.RED)]
+    # The colour rises steeply from 0, or a few large entries would leave the rest unseen.
+    scale = [
+        (0, theme.BLUE),
+        (0.47, _translucent(theme.BLUE, 0.4)),
+        (0.5, grey(0.08)),
+        (0.53, _translucent(theme.RED, 0.4)),
+        (1, theme.RED),
+    ]
     heatmap = {
         "type": "heatmap",
         "z": {**theme.packed(cells), "shape": f"{size},{size}"},

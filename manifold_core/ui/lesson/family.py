@@ -76,4 +76,4 @@ def _label(text: str, x: float, y: float, **style: Any) -> dict[str, Any]:
 
 def _frame(x0: float, x1: float, y0: float, y1: float) -> dict[str, Any]:
     box = {"type": "rect", "xref": "paper", "yref": "paper", "x0": x0, "x1": x1, "y0": y0, "y1": y1}
-    return box | {"fillcolor": "rgba(138,145,156,0.09)", "line": {"width": 0}, "layer": "below"}
+    return box | {"fillcolor": drawing.grey(0.09), "line": {"width": 0}, "layer": "below"}

@@ -33,9 +33,7 @@ def joined(k: int = 0, radius: float | None = None) -> tuple[theme.Figure, drawi
     graph = PointSet(points, CACHE).undirected_graph(k, radius)
     pairs, alone = drawing.edge_pairs(graph), graph.degrees == 0
     traces = [
-        drawing.segments(
-            points, pairs[pairs[:, 0] < pairs[:, 1]], "edges", "rgba(138,145,156,0.6)"
-        ),
+        drawing.segments(points, pairs[pairs[:, 0] < pairs[:, 1]], "edges", drawing.grey(0.6)),
         drawing.dots(points[~alone], "joined", color=theme.BLUE),
         drawing.dots(points[alone], "alone", color=theme.RED, symbol="x", size=8),
     ]
@@ -85,7 +83,7 @@ def arc_figure(title: str, graph: Weighed) -> theme.Figure:
     points = drawing.dots(
         np.column_stack([graph.places, 0 * graph.places]), color=theme.BLUE, size=13
     )
-    xaxis = {"tickvals": graph.places.tolist(), "range": [0, 12]}
+    xaxis = theme.axis("Position", tickvals=graph.places.tolist(), range=[0, 12])
     yaxis = drawing.HIDDEN_AXIS | {"range": [-3.3, 2.9]}
     return drawing.figure(title, [*traces, points], xaxis=xaxis, yaxis=yaxis, annotations=labels)
 

@@ -65,7 +65,7 @@ def patch_at(point: int, k: int, reg: float) -> Patch:
 
 
 def gram_figure(patch: Patch) -> theme.Figure:
-    return drawing.matrix_figure(
+    figure = drawing.matrix_figure(
         "The Gram matrix, G",
         patch.gram,
         xgap=1,
@@ -75,6 +75,8 @@ def gram_figure(patch: Patch) -> theme.Figure:
         texttemplate="%{z:.2f}" if len(patch.gram) <= _MOST_WITH_TWO_DECIMALS else "%{z:.1f}",
         hovertemplate="G(%{y}, %{x}) = %{z:.3f}<extra></extra>",
     )
+    del figure["layout"]["yaxis"]["scaleanchor"]  # Wide cells have room for larger numbers.
+    return figure
 
 
 def patch_figure(patch: Patch) -> theme.Figure:
@@ -98,7 +100,7 @@ def patch_figure(patch: Patch) -> theme.Figure:
     }
     ring = {"symbol": "circle-open", "size": 18, "line": {"width": 3}}
     traces = [
-        drawing.segments(np.vstack([seen, [0, 0]]), spokes, "offsets", "rgba(138,145,156,0.5)"),
+        drawing.segments(np.vstack([seen, [0, 0]]), spokes, "offsets", drawing.grey(0.5)),
         neighbours,
         drawing.dots(np.zeros((1, 2)), "point", color=theme.GREEN, **ring),
         drawing.dots(

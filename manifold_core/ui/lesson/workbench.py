@@ -20,7 +20,7 @@ from manifold_core.ui.lesson.worked import Example, Labels, Table, label
 
 MOST_IN_NUMBERS = 10
 """A matrix with more columns is a heat map."""
-_FAINT = "rgba(138,145,156,0.55)"
+_FAINT = drawing.grey(0.55)
 # The script finds a point's pixel from a figure's margins and ranges, so Plotly may change neither.
 _FIXED = {"fixedrange": True, "automargin": False, "constrain": "domain"}
 _MARGIN = {"l": 34, "r": 8, "t": 8, "b": 26}
