@@ -25,7 +25,7 @@ from pages.widgets import (
 
 PLANE = (
     "A linear map can only flatten the input onto a plane, drawn in orange. "
-    "Folds that lie above one another land on the same spot."
+    "Whatever lies at right angles to it is lost."
 )
 
 asked = [

@@ -11,7 +11,7 @@ from manifold_core.errors import SettingError
 from manifold_core.pipeline import Result
 from manifold_core.ui.figures import scene
 from manifold_core.ui.figures.colouring import colouring
-from manifold_core.ui.figures.flat import Camera, coordinates_of, overlays, places_of
+from manifold_core.ui.figures.flat import Camera, overlays, own_places
 from manifold_core.ui.figures.single_page import single_page
 from manifold_core.ui.figures.theme import plain, unpacked
 
@@ -31,13 +31,11 @@ def view_figure(
 ) -> go.Figure:
     """The same picture as a Plotly figure to restyle. Three axes are projected onto its page."""
     points, panel = _described(result, colour, axes)
-    camera, coordinates = Camera(panel), coordinates_of(panel)
-    traces = [
-        _flat(one, camera.in_box(places_of(one, coordinates))) for one in panel.get("box", ())
-    ]
+    camera = Camera(panel)
+    traces = [_flat(one, camera.in_box(own_places(one))) for one in panel.get("box", ())]
     shades = panel.get("colour", points["colour"])
-    traces += _point_traces(points, shades, camera(coordinates))
-    traces += [_flat(one, camera(places_of(one, coordinates))) for one in overlays(panel)]
+    traces += _point_traces(points, shades, camera.points)
+    traces += [_flat(one, camera.places(one)) for one in overlays(panel)]
 
     layout: dict[str, Any] = {
         name: {"visible": False}

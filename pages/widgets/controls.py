@@ -11,7 +11,7 @@ from manifold_core.methods.registry import METHODS
 from manifold_core.parameters import MAX_AXES, MAX_K, PARAMETERS, Parameter
 from manifold_core.pipeline import Prepared, Settings
 from manifold_core.solvers import repulsion
-from pages.widgets import own_controls, sliders, state
+from pages.widgets import own_controls, sliders, state, work
 from pages.widgets.fits import DRAGGED
 
 _FIRST = ("n_neighbors", "n_components", "reg", "weight")
@@ -216,12 +216,8 @@ class Controls:
         return sliders.select_slider, {"options": stops, "format_func": text, **follow}
 
     def _is_quick(self) -> bool:
-        """Whether a fit is likely to keep up with the hand. Other libraries and Spread do not."""
-        slow = any(
-            one.spreads or one.method_info.registration or one.method_info.reference
-            for one in self._used()
-        )
-        return self.live and not slow and sliders.follows(self.prepared.X.shape)
+        fitted = [settings(self.prepared, key, self.panel) for key in self.methods]
+        return self.live and work.follows(self.prepared, fitted)
 
     def _blocked(self, name: str) -> str | None:
         """Why the other settings, or the data, leave a parameter without effect."""

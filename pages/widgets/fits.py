@@ -8,13 +8,12 @@ import numpy as np
 import streamlit as st
 
 from manifold_core.analysis.sweep import Sweep
-from manifold_core.arrays import Floats
+from manifold_core.arrays import Floats, seeded_sample
 from manifold_core.errors import LabError
 from manifold_core.parameters import PARAMETERS
 from manifold_core.pipeline import Prepared, Result, Settings
 from manifold_core.scores.align import mirroring, sign_flips
 from manifold_core.ui.figures.colouring import LOCAL_ERROR
-from manifold_core.ui.figures.scene import drawn_rows
 from manifold_core.ui.link import VERSION_1_SIGNS, VERSION_1_SWEEP
 from manifold_core.ui.old_links import version_1_signs, version_1_sweep
 from manifold_core.ui.server.scored import scored_fit
@@ -26,6 +25,7 @@ DRAGGED = {
     if one.link and one.place != "apart" and one.kind in (int, float) and one.name != "spread"
 }
 """By their names in links, the parameters that the pictures follow during a drag."""
+_GUIDING_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,8 @@ class Orientation:
         version_1: bool = False,
     ) -> Floats:
         """Those that agree with the picture before, or else mirror a link's `flipped` axes."""
-        shown, settings = result.coordinates[drawn_rows(result.prepared, 2000)], result.settings
+        some = seeded_sample(len(result.coordinates), _GUIDING_ROWS)
+        shown, settings = result.coordinates[some], result.settings
         # A new noise level moves the same points, so the picture before is still a guide.
         guides = {at: one for at, one in [*self.pictures.items()] if len(one.points) == len(shown)}
         own = guides.pop(panel, None)

@@ -166,9 +166,9 @@ def notes(prepared: Prepared, fits: Sequence[Fit], about: Sequence[str] = ()) ->
     """What each fit adjusted, each sentence once, then what was done to the data."""
     said_by: dict[str, list[str]] = {}
     for fit in fits:
-        # Those about artefacts stand among the warnings, with their buttons.
+        # Those about artefacts and far rows stand among the warnings, with their buttons.
         every = fit.result.notes if fit.result else []
-        own = [note for note in every if as_note(note).kind != "artefact"]
+        own = [note for note in every if as_note(note).kind not in ("artefact", "far rows")]
         if fit.result and fit.settings.n_components < max(f.settings.n_components for f in fits):
             stop = f"Its target dimension stops at {fit.settings.n_components} on these data."
             own.append(remark("dimension", stop))

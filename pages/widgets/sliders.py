@@ -12,14 +12,6 @@ import streamlit as st
 
 from pages.widgets import views
 
-_MOST_FOLLOWED_ROWS, _MOST_FOLLOWED_CELLS = 5000, 5_000_000
-
-
-def follows(shape: tuple[int, ...]) -> bool:
-    """Whether data of this shape are refitted quickly enough to follow a drag."""
-    rows, features = shape
-    return rows <= _MOST_FOLLOWED_ROWS and rows * features <= _MOST_FOLLOWED_CELLS
-
 
 def slider(label: str, *, min_value: float, max_value: float, step: float = 1, **more: Any) -> None:
     """In place of `st.slider`, for one number. `more` is as for `select_slider`."""

@@ -268,12 +268,15 @@ def test_far_rows_wait_at_the_edge_while_the_others_fill_the_view(visit):
         others = np.delete(visitor.coordinates(panel), [7, 8, 9], axis=1)
         return (np.ptp(others, axis=1) / np.diff(visitor.shown(panel)["ranges"])[:, 0]).max()
 
-    assert all(share_filled(panel) > 0.85 for panel in ("input", "panel-1", "panel-2"))
+    assert all(share_filled(panel) > 0.75 for panel in ("input", "panel-1", "panel-2"))
+    for panel in "input", "panel-1", "panel-2":
+        spots = visitor.spots(panel)
+        assert np.linalg.norm(np.delete(spots, [7, 8, 9], 0) - spots[8], axis=1).min() > 15
     linear = visitor.page.locator("[data-panel=panel-2]")
-    expect(linear).to_contain_text("3 far points are out of view")
+    expect(linear).to_contain_text("3 far points are drawn at the edge")
     visitor.page.mouse.move(*visitor.pixel("panel-2", 8))
     expect(linear.locator(".hovertext")).to_contain_text(re.compile("Row (8|9|10)[^0-9]"))
-    linear.get_by_role("button", name="Show all").click()
+    linear.get_by_role("button", name="Show in place").click()
     visitor.settle()
     assert share_filled("panel-2") < 0.2
 

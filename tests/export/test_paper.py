@@ -176,7 +176,7 @@ def test_far_points_further_rows_and_failed_panels_are_drawn_and_named():
     plate = replace(plate, panels=[*plate.panels, failed], selected=np.array([3]))
     words = texts(svg(plate, Style(graph=True)))
     assert {"Far point", "Further rows", "No solution.", "(c) LTSA"} <= set(words)
-    assert "1 far point is out of view" in " ".join(words)
+    assert "1 far point is drawn at the edge" in " ".join(words)
 
 
 def test_the_frey_faces_give_the_classic_figure(shared_data, tmp_path):

@@ -96,8 +96,8 @@ def test_the_figure_frames_far_rows_as_the_app_does():
     figure = view_figure(embed(prepare(data), Settings("lpp")))
     points, far = figure.data[0], figure.data[-1]
     assert far.name == "Far point" and len(far.x) == 2
-    assert np.ptp(points.x[2:]) > 0.85 * np.ptp(figure.layout.xaxis.range)
-    assert "2 far points are out of view" in figure.layout.title.subtitle.text
+    assert np.ptp(points.x[2:]) > 0.8 * np.ptp(figure.layout.xaxis.range)
+    assert "2 far points are drawn at the edge" in figure.layout.title.subtitle.text
 
 
 @pytest.mark.parametrize(

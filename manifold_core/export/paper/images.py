@@ -11,7 +11,7 @@ from manifold_core.arrays import Floats, Mask
 from manifold_core.export.paper.marks import point_marks
 from manifold_core.export.paper.plate import Plate
 from manifold_core.export.paper.style import INK, MM_PER_INCH, Style
-from manifold_core.ui.figures.flat import coordinates_of
+from manifold_core.ui.figures.flat import Camera
 from manifold_core.ui.figures.scene import Panel
 
 _SPACING = 1.5
@@ -28,7 +28,7 @@ def draw_images(axes: Axes, plate: Plate, panel: Panel, style: Style) -> None:
     room = np.array(axes.bbox.size) / axes.figure.dpi * MM_PER_INCH
     shape = np.array(dataset.images.shape[1::-1])
     size, gap = style.image_size * shape / shape.max() / room, _GAP_MM / room
-    places, (inks, _) = coordinates_of(panel), point_marks(plate.colour_of(panel))
+    places, (inks, _) = Camera(panel).points, point_marks(plate.colour_of(panel))
     shares = axes.transLimits.transform(places)
     corners = np.where(shares + gap + size < 1, shares + gap, shares - gap - size)
     inside = ((shares >= 0) & (shares <= 1) & (corners >= 0)).all(axis=1)

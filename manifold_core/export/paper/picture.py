@@ -13,7 +13,7 @@ from manifold_core.export.paper.marks import point_marks, trace_look
 from manifold_core.export.paper.plate import Plate
 from manifold_core.export.paper.style import MUTED, Style
 from manifold_core.export.paper.text import printable, wrapped
-from manifold_core.ui.figures.flat import Camera, coordinates_of, overlays, places_of
+from manifold_core.ui.figures.flat import Camera, overlays
 from manifold_core.ui.figures.scene import Panel, Trace
 from manifold_core.ui.figures.theme import packed, unpacked
 
@@ -28,17 +28,17 @@ def draw_panel(axes: Axes, plate: Plate, panel: Panel, style: Style, width: floa
         axes.text(0.5, 0.5, message, ha="center", va="center", color=MUTED)
         axes.set_axis_off()
         return
-    camera, points = Camera(panel, style.azimuth, style.elevation), coordinates_of(panel)
-    size = style.mark_size or float(np.clip(width / 8 / len(points) ** 0.28, 1.2, 3.5))
+    camera = Camera(panel, style.azimuth, style.elevation)
+    size = style.mark_size or float(np.clip(width / 8 / len(camera.points) ** 0.28, 1.2, 3.5))
     graphs = [one["graph"] for one in (panel, *plate.panels) if "graph" in one]
     if style.graph and graphs:
         web = plate.points["web"] | {"pairs": packed(_graph_pairs(graphs[0]), "u2")}
-        _trace(axes, web, camera(places_of(web, points)), alpha=0.6, zorder=1)
-    _points(axes, camera(points), plate, panel, size, style.opacity)
+        _trace(axes, web, camera.places(web), alpha=0.6, zorder=1)
+    _points(axes, camera.points, plate, panel, size, style.opacity)
     for trace in overlays(panel):
         # Marks stand above the thumbnails.
         level = 3 if "lines" in trace["mode"] else 7
-        _trace(axes, trace, camera(places_of(trace, points)), zorder=level)
+        _trace(axes, trace, camera.places(trace), zorder=level)
     _fit_view(axes, panel, camera, 0.8 * width, style)
 
 

@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from manifold_core.arrays import Floats
+from manifold_core.arrays import Floats, Integers
 from manifold_core.ui.figures.scene import Panel, Trace
 from manifold_core.ui.figures.theme import unpacked
 
 AZIMUTH, ELEVATION = -70, 15
 """In degrees: from where three-dimensional panels are first seen, as in assets/camera.js."""
+# Far points stand this share of the way from the picture's centre to its frame, as in camera.js.
+_RIM = 0.95
 
 
 class Camera:
-    """Called with points, it gives their places across, up and, if they have depth, towards us."""
+    """Lays a panel on the page: places are across, up and, if they have depth, towards us."""
 
     def __init__(
         self, panel: Panel, azimuth: float = AZIMUTH, elevation: float = ELEVATION
@@ -24,22 +26,37 @@ class Camera:
         across = np.array([-np.sin(turn), np.cos(turn), 0])
         eye = np.array([np.cos(tilt) * np.cos(turn), np.cos(tilt) * np.sin(turn), np.sin(tilt)])
         self.basis = np.array([across, np.cross(eye, across), eye])
+        columns = [unpacked(column) for column in panel["coordinates"]]
+        self.points = self._flattened(np.column_stack(columns).astype(float))
+        """Where the panel's points are drawn."""
+        if beyond := panel.get("beyond"):
+            self._move_to_the_edge(unpacked(beyond["points"]))
 
-    def __call__(self, points: Floats) -> Floats:
+    def _flattened(self, points: Floats) -> Floats:
         return (points - self.centre) / self.unit @ self.basis.T if self.solid else points
 
+    def _move_to_the_edge(self, far: Integers) -> None:
+        centre, half = self._flattened(self.centre)[:2], self.half
+        if self.solid:
+            half = np.abs(self.basis[:2]) @ (self.half / self.unit)
+        rays = (self.points[far, :2] - centre) / half
+        rays[~rays.any(axis=1)] = 1
+        self.points[far, :2] = centre + _RIM * half * rays / np.abs(rays).max(axis=1, keepdims=True)
+
     def in_box(self, shares: Floats) -> Floats:
-        """The same for places that are given in shares of the box's sides."""
-        return self(self.centre + (2 * shares - 1) * self.half)
+        """For places that are given in shares of the box's sides."""
+        return self._flattened(self.centre + (2 * shares - 1) * self.half)
 
-
-def coordinates_of(panel: Panel) -> Floats:
-    """Far points that are out of view stand at its edge."""
-    places = np.column_stack([unpacked(column) for column in panel["coordinates"]]).astype(float)
-    if panel.get("beyond"):
-        far, (low, high) = unpacked(panel["far"]["points"]), np.transpose(panel["ranges"])
-        places[far] = np.clip(places[far], low + (high - low) / 60, high - (high - low) / 60)
-    return places
+    def places(self, trace: Trace) -> Floats:
+        """A row for each of a trace's places, with NaN at a gap."""
+        if "points" in trace:
+            return self.points[unpacked(trace["points"])]
+        if "pairs" not in trace:
+            return self._flattened(own_places(trace))
+        pairs = unpacked(trace["pairs"]).reshape(-1, 2)
+        ends = np.full((len(pairs), 3, self.points.shape[1]), np.nan)
+        ends[:, :2] = self.points[pairs]
+        return ends.reshape(-1, self.points.shape[1])
 
 
 def overlays(panel: Panel) -> list[Trace]:
@@ -47,13 +64,5 @@ def overlays(panel: Panel) -> list[Trace]:
     return [*panel.get("traces", ()), *panel.get("edges", ()), *filter(None, [panel.get("far")])]
 
 
-def places_of(trace: Trace, points: Floats) -> Floats:
-    """A row for each of a trace's places, with NaN at a gap. `points` are the panel's own."""
-    if "points" in trace:
-        return points[unpacked(trace["points"])]
-    if "pairs" not in trace:
-        return np.column_stack([unpacked(trace[axis]) for axis in "xyz" if axis in trace])
-    pairs = unpacked(trace["pairs"]).reshape(-1, 2)
-    ends = np.full((len(pairs), 3, points.shape[1]), np.nan)
-    ends[:, :2] = points[pairs]
-    return ends.reshape(-1, points.shape[1])
+def own_places(trace: Trace) -> Floats:
+    return np.column_stack([unpacked(trace[axis]) for axis in "xyz" if axis in trace])

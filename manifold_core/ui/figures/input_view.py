@@ -6,10 +6,11 @@ import numpy as np
 
 from manifold_core.arrays import Floats, Integers, Mask, seeded_sample
 from manifold_core.data.prepare import principal_axes
-from manifold_core.outliers import far_group
 from manifold_core.pipeline import Prepared
 
 MAX_DRAWN = 10_000
+# A far group with more rows than these shows in any sample, and more would overstate its size.
+_MOST_ADDED = 200
 
 
 @dataclass(frozen=True)
@@ -23,26 +24,40 @@ class InputView:
     projected: bool
     """Whether the axes are principal components of more than three dimensions."""
     far: Mask
-    """The rows that lie far from all the rest. They choose neither the axes nor the ranges."""
+    """The rows that lie far from all the rest, or hold a code for "missing"."""
+    drawn: Integers
 
 
-def drawn_rows(prepared: Prepared, most: int = MAX_DRAWN) -> Integers:
-    return seeded_sample(len(prepared.X), most)
+def drawn_rows(prepared: Prepared) -> Integers:
+    """A seeded sample of the rows, in order. Far rows are in it, since chance would miss a few."""
+    return input_view(prepared).drawn
 
 
 def input_view(prepared: Prepared) -> InputView:
-    return prepared.cache.get(("input view", prepared.key), lambda: _input_view(prepared))
+    key = ("input view", prepared.key, prepared.sample)
+    return prepared.cache.get(key, lambda: _input_view(prepared))
 
 
 def _input_view(prepared: Prepared) -> InputView:
-    X, features = prepared.X, prepared.X.shape[1]
-    far = far_group(X)
+    X, features, rows = prepared.X, prepared.X.shape[1], prepared.rows()
+    drawn = _sample_with(rows.far)
     if features <= 3:
         names = prepared.feature_names()
-        return InputView(X, names, np.eye(features), np.zeros(features), False, far)
-    drawn = drawn_rows(prepared)
-    sample = X[drawn[~far[drawn]]]
+        return InputView(X, names, np.eye(features), np.zeros(features), False, rows.far, drawn)
+    # A far group is data, and may take a component. A code for "missing" may not.
+    sample = X[drawn[rows.codes[drawn] == 0]]
     centre = sample.mean(axis=0)
     axes, shares = principal_axes(sample - centre, 3)
     names = [f"PC {i + 1} ({share:.0%})" for i, share in enumerate(shares)]
-    return InputView(X @ axes.T - centre @ axes.T, names, axes, centre, True, far)
+    return InputView(X @ axes.T - centre @ axes.T, names, axes, centre, True, rows.far, drawn)
+
+
+def _sample_with(far: Mask) -> Integers:
+    drawn = seeded_sample(len(far), MAX_DRAWN)
+    missed = np.setdiff1d(np.flatnonzero(far), drawn)
+    if not len(missed):
+        return drawn
+    missed, ordinary = missed[seeded_sample(len(missed), _MOST_ADDED)], drawn[~far[drawn]]
+    return np.union1d(
+        np.setdiff1d(drawn, ordinary[seeded_sample(len(ordinary), len(missed))]), missed
+    )

@@ -15,13 +15,15 @@ from typing import Any
 import numpy as np
 
 from manifold_core.arrays import Floats, Integers, Mask
+from manifold_core.cache import digest
 from manifold_core.graph.edges import Graph
 from manifold_core.parameters import MAX_K
 from manifold_core.pipeline import Prepared, Result
+from manifold_core.scores.assess import in_view
 from manifold_core.ui.figures import theme
 from manifold_core.ui.figures.colouring import LOCAL_ERROR, Colouring, error_colouring
+from manifold_core.ui.figures.framing import at_the_edge, padded
 from manifold_core.ui.figures.framing import bulk as bulk
-from manifold_core.ui.figures.framing import padded
 from manifold_core.ui.figures.input_view import drawn_rows as drawn_rows
 from manifold_core.ui.figures.input_view import input_view as input_view
 from manifold_core.ui.figures.plane import plane_traces
@@ -36,9 +38,12 @@ _MAX_EQUAL_RATIO = 1.5
 _MAX_OUTLINED_PIECES = 30
 _FEW_EDGES = 60
 _LONGEST_BOX_NAME = 24
+# The margin in which far points wait, as a share of the picture's width.
+_EDGE = 0.12
+# A ring leaves the point its own colour.
 _FAR = {
     **{"name": "Far point", "mode": "markers", "showlegend": True},
-    "marker": {"color": theme.RED, "symbol": "x", "size": 9},
+    "marker": {"color": theme.RED, "symbol": "circle-open", "size": 11},
 }
 _WEB = {
     **{"name": "Neighbour graph", "mode": "lines", "showlegend": True},
@@ -54,13 +59,14 @@ def shared_points(prepared: Prepared, drawn: Integers, colour: Colouring) -> dic
     far = input_view(prepared).far
     if far.any() and not colour.classes:
         # A −999 for "missing" would leave all other rows one colour.
-        colour = replace(colour, limits=replace(colour, values=colour.values[~far]).extent)
+        low, high = replace(colour, values=colour.values[~far]).extent
+        colour = replace(colour, limits=(low, high)) if low < high else colour
     layout, images = dataset.images, None
     if layout is not None:
         key = ("thumbnails", prepared.key, len(drawn), layout.shape, layout.tobytes())
         images = prepared.cache.get(key, lambda: atlas(dataset.X, layout, drawn))
     return {
-        "identity": f"{prepared.data_key} {len(drawn)}",
+        "identity": f"{prepared.data_key} {digest(drawn)}",
         "count": len(drawn),
         "total": len(prepared.X),
         "rows": theme.packed(drawn, "i4"),
@@ -79,11 +85,11 @@ def panel(
     names: Sequence[str],
     *,
     equal: bool | None = None,
-    left_out: Mask | None = None,
+    far: Mask | None = None,
 ) -> Panel:
     """One picture of the drawn points, in two or three dimensions; see `spread` for one.
 
-    Points that are `left_out`, or far from all others, are marked and do not count for the ranges.
+    The `far` points are ringed. Those that `beyond` lists are drawn at the edge of the picture.
 
     Optional entries, added by callers: `subtitle`, `footnote`, `graph` (see `neighbour_lists`),
     `edges` (see `edge_set`), `traces` (markers, lines or text, named in the key if they have
@@ -92,11 +98,11 @@ def panel(
     """
     if len(names) == 1:
         names, equal = [names[0], "Random spread, to tell points apart"], False
-    if left_out is None or left_out.all():
-        left_out = np.zeros(len(coordinates), dtype=bool)
-    ranges = padded(*bulk(coordinates[~left_out]))
-    low, high = ranges.T
-    outside, widths = ((coordinates < low) | (coordinates > high)).any(axis=1), high - low
+    far = np.zeros(len(coordinates), dtype=bool) if far is None else far
+    outside = at_the_edge(coordinates, far)
+    ends = coordinates[~outside].min(axis=0), coordinates[~outside].max(axis=0)
+    ranges = padded(*ends, _EDGE) if outside.any() else padded(*ends)
+    low, widths = ranges[:, 0], np.diff(ranges)[:, 0]
     # Single precision would merge the points of data that lie far from the origin.
     coarse = (np.abs(low) > 100 * widths).any() or widths.min() < 1e-20
     dtype = "f8" if coarse or np.abs(coordinates).max() > 1e20 else "f4"
@@ -110,14 +116,18 @@ def panel(
         "equal": bool(similar) if equal is None else equal,
         "footnote": None,
     }
-    if (far := left_out | outside).any():
+    if far.any():
         shown["far"] = _FAR | {"points": theme.packed(np.flatnonzero(far), "u2")}
     if len(names) == 3:
         shown["box"] = _box(names)
     if outside.any():
         count = counted(int(outside.sum()), "far point is", "far points are")
+        text = f"{count} drawn at the edge."
+        if hidden := int((outside & in_view(coordinates, far)).sum()):
+            text += f" In place, {hidden:,} would lie among the others."
         shown["beyond"] = {
-            "text": f"{count} out of view, and marked at the edge.",
+            "text": text,
+            "points": theme.packed(np.flatnonzero(outside), "u2"),
             "ranges": padded(coordinates.min(axis=0), coordinates.max(axis=0)).tolist(),
         }
     return shown
@@ -155,7 +165,7 @@ def input_panel(prepared: Prepared, drawn: Integers, results: Sequence[Result] =
     """The data, with the first result's graph and the first linear method's plane."""
     view = input_view(prepared)
     points = spread(view.coordinates)[drawn]
-    shown = panel("input", "Input", points, view.names, left_out=view.far[drawn])
+    shown = panel("input", "Input", points, view.names, far=view.far[drawn])
     n, features = prepared.X.shape
     shown["subtitle"] = (
         f"principal components of {features:,} dimensions"
@@ -192,9 +202,6 @@ def embedding_panel(
     """`axes` are the columns to show, counted from 0. A drag has no use for the graph."""
     proportions = result.settings.true_proportions
     in_pieces = result.pieces is not None and result.pieces.max() > 0
-    # Others' estimators fit far rows like any other, but those must not squeeze the view either.
-    far = input_view(result.prepared).far & (result.prepared.metric == "euclidean")
-    left_out = far | result.left_out
     points = spread(result.coordinates[:, axes])[drawn]
     shown = panel(
         key,
@@ -202,7 +209,7 @@ def embedding_panel(
         points,
         [result.settings.axis_name(axis) for axis in axes],
         equal=True if proportions or in_pieces else None,
-        left_out=left_out[drawn],
+        far=result.far[drawn],
     )
     # A zoom into one of these pictures means nothing in another.
     prepared = result.prepared

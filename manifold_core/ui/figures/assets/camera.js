@@ -7,6 +7,7 @@ export const SOLID_RANGES = [
   [-0.92, 0.92],
   [-0.92, 0.92],
 ];
+const RIM = 0.95;
 
 export const turned = ({ azimuth, elevation }, [across, down]) => ({
   azimuth: azimuth - across / 2,
@@ -33,6 +34,20 @@ export function projection({ azimuth, elevation }, ranges, equal) {
       z: along([cos * level, sin * level, lift]),
     };
   };
+}
+
+// Moves the `far` points along their rays from the centre until they nearly meet the `frame`. This
+// comes after the projection, so that no turn of a 3-D view hides them among the others.
+export function atTheEdge(flat, far, frame) {
+  const [x, y] = [Float64Array.from(flat.x), Float64Array.from(flat.y)];
+  const [x0, y0] = frame.map(([low, high]) => (low + high) / 2);
+  const [wide, tall] = frame.map(([low, high]) => (RIM * (high - low)) / 2);
+  for (const i of far) {
+    const ray = x[i] === x0 && y[i] === y0 ? [wide, tall] : [x[i] - x0, y[i] - y0];
+    const length = Math.max(Math.abs(ray[0] / wide), Math.abs(ray[1] / tall));
+    [x[i], y[i]] = [x0 + ray[0] / length, y0 + ray[1] / length];
+  }
+  return { ...flat, x, y };
 }
 
 // Where Plotly's axes put things in `area`. With `equal` scales it widens one range, as Plotly does.

@@ -2,7 +2,7 @@
 // in for its traces while they move.
 
 import { unpack } from "./arrays.js";
-import { axesIn, HOME_CAMERA, projection, SOLID_RANGES } from "./camera.js";
+import { atTheEdge, axesIn, HOME_CAMERA, projection, SOLID_RANGES } from "./camera.js";
 import { Canvas } from "./canvas.js";
 import { button, element, latestOnly } from "./dom.js";
 import { saveMenu } from "./download.js";
@@ -47,7 +47,7 @@ export class Panel {
     this.message = element("p", "lab-message", this.stage);
     const foot = element("p", "lab-footnote", this.root);
     this.footnote = element("span", "", foot);
-    this.whole = button(foot, "", "Switch between all points and the bulk of them", () =>
+    this.whole = button(foot, "", "Move the far points between the edge and their places", () =>
       this.reset(!this.zoom.whole),
     );
     this.drawLatest = latestOnly(() => this.draw());
@@ -120,18 +120,12 @@ export class Panel {
     const ranges = (zoom.whole && spec.beyond?.ranges) || spec.ranges;
     const flatten = spec.box ? projection(this.camera, ranges, spec.equal) : ([x, y]) => ({ x, y });
     const equal = Boolean(spec.box) || (zoom.ranges ? zoom.equal : spec.equal);
-    const axes = axesIn(area, zoom.ranges ?? (spec.box ? SOLID_RANGES : ranges), equal);
+    const frame = spec.box ? SOLID_RANGES : ranges;
+    const axes = axesIn(area, zoom.ranges ?? frame, equal);
     const project = (columns) => axes.toPixels(flatten(columns));
-    // Far points wait at the edge of the view, where they can be found.
-    const pinned = (column, axis) => {
-      const [low, high] = ranges[axis];
-      const [copy, inset] = [column.slice(), (high - low) / 60];
-      for (const i of unpack(spec.far.points))
-        copy[i] = Math.max(low + inset, Math.min(high - inset, copy[i]));
-      return copy;
-    };
-    const columns = spec.coordinates.map(unpack);
-    const goal = project(spec.beyond && !zoom.whole ? columns.map(pinned) : columns);
+    const flat = flatten(spec.coordinates.map(unpack));
+    const far = !zoom.whole && spec.beyond && unpack(spec.beyond.points);
+    const goal = axes.toPixels(far ? atTheEdge(flat, far, frame) : flat);
     return { ranges, axes, project, goal };
   }
 
@@ -197,7 +191,7 @@ export class Panel {
       this.footnote,
       [spec.footnote, !zoom.whole && spec.beyond?.text].filter(Boolean).join(" "),
     );
-    write(this.whole, zoom.whole ? "Back to the bulk of the points" : "Show all");
+    write(this.whole, zoom.whole ? "Back to the edge" : "Show in place");
     this.whole.hidden = !spec.beyond;
     stage.classList.toggle("lab-moving", this.moving);
     stage.classList.toggle("lab-stale-axes", !picture || this.axesSignature !== this.drawnAxes);
