@@ -6,13 +6,15 @@ import threading
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import fields, is_dataclass
-from typing import Any, TypeVar
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 from scipy import sparse
 
 from manifold_core.runtime.progress import report
 
+P = ParamSpec("P")
 T = TypeVar("T")
 Key = tuple[Hashable, ...]
 
@@ -93,6 +95,16 @@ class StageCache:
             with self._lock:
                 del self._running[key]
             finished.set()
+
+    def memoised(self, function: Callable[P, T]) -> Callable[P, T]:
+        """A decorator that keeps a function's values here, by its hashable arguments."""
+
+        @wraps(function)
+        def kept(*args: P.args, **kwargs: P.kwargs) -> T:
+            key = function.__name__, kept, args, tuple(kwargs.items())
+            return self.get(key, lambda: function(*args, **kwargs))
+
+        return kept
 
     def adopt(self, entries: Mapping[Key, Any]) -> None:
         """Hold these values too, where their keys are absent."""

@@ -35,6 +35,8 @@ from manifold_core.wording import counted, listed
 
 @dataclass(frozen=True, eq=False)
 class Result:
+    """A fit, with its `coordinates`, `eigenvalues`, `notes` and `scores`."""
+
     prepared: Prepared
     settings: Settings
     estimator: Any
@@ -168,7 +170,21 @@ class Result:
 
 
 def embed(prepared: Prepared, settings: Settings, axes: int = MAX_AXES) -> Result:
-    """Fit, solving for `axes` axes at once so that another target dimension refits nothing."""
+    """Fit a method, reusing the stages that earlier fits of these data have computed.
+
+    Parameters
+    ----------
+    prepared : the data, from `prepare`.
+    settings : the method and its parameters.
+    axes : how many axes to solve for at once, so that another target dimension refits nothing.
+
+    Examples
+    --------
+    >>> from manifold_core.data.builtin import builtin
+    >>> result = embed(prepare(builtin("s-curve", 300)), Settings("lpp", n_neighbors=8))
+    >>> result.coordinates.shape
+    (300, 2)
+    """
     prepared = prepared.measured(settings.metric).affordable([settings])
     point_set = prepared.point_set(axes)
     estimator = fitted(settings, point_set, prepared.dataset.labels)

@@ -176,9 +176,20 @@ def prepare(
     cache: StageCache = CACHE,
     sample: int | None = None,
 ) -> Prepared:
-    """Takes a data set, or anything that `load` takes, such as a DataFrame or an array.
+    """Scale the data, and key them for the cache.
 
-    Without a `preparation`, data in mixed units are standardised and others left alone.
+    Parameters
+    ----------
+    dataset : a data set, or anything that `load` takes, such as a DataFrame or an array.
+    preparation : the steps. Without any, data in mixed units are standardised.
+    cache : where the stages of its fits are kept; by default, one cache for the whole process.
+    sample : how many rows to fit, the rest being placed; 0 fits all. None fits all unless that
+        would take minutes or gigabytes.
+
+    Examples
+    --------
+    >>> prepare(np.eye(5), Preparation(pca=3)).X.shape
+    (5, 3)
     """
     if not isinstance(dataset, Dataset):
         from manifold_core.data.load import load

@@ -19,7 +19,22 @@ def _default(name: str) -> Any:
 
 @dataclass(frozen=True)
 class Settings:
-    """The parameters are named as the estimators name them, and described in `parameters.py`."""
+    """A method and its parameters. Those that the method does not read have no effect.
+
+    Parameters
+    ----------
+    method : a key, such as "lle", "lpp" or one that was registered.
+    n_neighbors, n_components, reg, weight, t, t_scale, radius, ridge, repair, supervised, metric,
+    kernel_width, landmarks, class_gap : as the estimators take them.
+    true_proportions : stretch the axes so that the graph's edges have their input lengths.
+    spread : the strength of `Spread`, from 0 to 1.
+    own : values for a registered method's own parameters, by name.
+
+    Examples
+    --------
+    >>> Settings("lpp", supervised=True).title
+    'Supervised LPP (uses labels)'
+    """
 
     method: str = "lle"
     n_neighbors: int = _default("n_neighbors")

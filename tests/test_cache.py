@@ -66,3 +66,10 @@ def test_a_waiter_takes_over_when_the_first_thread_is_called_off():
             assert cache.get(("fit",), lambda: "mine") == "mine"
         with pytest.raises(InterruptedError):
             first.result()
+
+
+def test_a_memoised_function_runs_once_for_each_set_of_arguments():
+    cache = StageCache()
+    power, product = cache.memoised(lambda x, y=2: x**y), cache.memoised(lambda x, y=2: x * y)
+    assert [power(3), power(3), power(3, y=3), product(3)] == [9, 9, 27, 6]
+    assert cache.computed.total() == 3

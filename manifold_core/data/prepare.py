@@ -16,16 +16,27 @@ from manifold_core.rounding import constant_columns, null_directions
 
 @dataclass(frozen=True)
 class Preparation:
-    """The steps run in the order log, unit_rows, most_variable, standardise, pca."""
+    """The steps before a fit. They run in the order of this list.
+
+    Parameters
+    ----------
+    log : replace x by log(1 + x).
+    unit_rows : scale each row to length 1.
+    most_variable : keep this many features, those with the largest variance.
+    standardise : give each feature the mean 0 and the variance 1.
+    pca : keep this many principal components.
+
+    Examples
+    --------
+    >>> Preparation(pca=30, log=True).described()
+    ['log(1+x)', 'PCA to 30 components']
+    """
 
     log: bool = False
-    """Replace x by log(1 + x)."""
     unit_rows: bool = False
     standardise: bool = False
     pca: int | None = None
-    """Keep this many principal components."""
     most_variable: int | None = None
-    """Keep this many features: those with the largest variance."""
 
     def __post_init__(self) -> None:
         for name in ("pca", "most_variable"):

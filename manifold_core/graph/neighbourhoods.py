@@ -26,6 +26,26 @@ def nearest_neighbours(point_set: PointSet, k: int, labels: ArrayLike | None = N
     return point_set.directed_graph(k)
 
 
+def chosen_neighbours(point_set: PointSet, chosen: ArrayLike) -> Graph:
+    """An edge from each point to each of the points in its row of `chosen`."""
+    targets, n = np.asarray(chosen), point_set.n
+    if targets.ndim != 2 or len(targets) != n or targets.dtype.kind not in "iu" or not targets.size:
+        raise SettingError(
+            f"The neighbours must be whole numbers, in a row for each of the {n:,} points. These "
+            f"have the shape {targets.shape} and the type {targets.dtype}."
+        )
+    own = np.arange(n)[:, None]
+    ordered = np.sort(np.hstack([own, targets]), axis=1)
+    wrong = (ordered[:, 0] < 0) | (ordered[:, -1] >= n) | (np.diff(ordered) == 0).any(axis=1)
+    if wrong.any():
+        raise SettingError(
+            f"A point's neighbours must be other points, from 0 to {n - 1:,} and each once. Point "
+            f"{wrong.argmax():,} has {targets[wrong.argmax()].tolist()}."
+        )
+    sources, targets = np.repeat(own, targets.shape[1]), targets.ravel()
+    return Graph.of_edges(n, sources, targets, point_set.space.between(sources, targets))
+
+
 def replicate_notes(point_set: PointSet, k: int) -> list[str]:
     size = replicate_size(point_set.neighbours(k))
     if size is None:

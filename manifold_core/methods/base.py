@@ -14,7 +14,7 @@ from manifold_core.arrays import Floats, Integers, Mask, chunks, scattered
 from manifold_core.errors import DataError, SettingError
 from manifold_core.graph.classes import supervision
 from manifold_core.graph.edges import Graph, Weights
-from manifold_core.graph.neighbourhoods import usable_k
+from manifold_core.graph.neighbourhoods import chosen_neighbours, usable_k
 from manifold_core.graph.point_set import PointSet
 from manifold_core.graph.rows import Rows, choose_rows, gaps_to, row_notes
 from manifold_core.graph.spaces import DENSE_CELLS, REDUCE_FIRST, Space, canonical, in_metric
@@ -66,8 +66,8 @@ class Embedder(Versioned, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
     """Whether it copes with a `DistanceTable`, and with `SparsePoints`."""
     _merges_copies = True
     """Whether it fits the distinct points, and not every row."""
-    _copies_have_weights = True
-    """Whether a copy has its original's row of W. A symmetric W gives it none."""
+    _is_symmetric = False
+    """Whether its graph and W are. A copy of a row then has no weights of its own."""
     _keeps_points = True
     """Whether it places new rows by the fitted ones, so that `fit` must copy them."""
     _places_new = True
@@ -133,6 +133,11 @@ class Embedder(Versioned, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
         """Which points are joined. `y` has one label for each point, as `point_set.labels` has."""
         raise NotImplementedError
 
+    def graph_of(self, point_set: PointSet, chosen: ArrayLike) -> Graph:
+        """The method's graph, if row i of `chosen` lists the numbers of point i's neighbours."""
+        graph = chosen_neighbours(point_set, chosen)
+        return graph.undirected() if self._is_symmetric else graph
+
     def weights(self, point_set: PointSet, graph: Graph) -> Weights:
         """A weight for each edge, as from `graph.weighted(values)`."""
         raise NotImplementedError
@@ -148,10 +153,9 @@ class Embedder(Versioned, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
         solution = self.solve(points, weights)
 
         self.graph_, self.eigenvalues_, self.t_ = weights.graph, np.array(solution[0]), weights.t
-        self.weights_ = points.in_table.on_all_rows(
-            weights.matrix(), copy=self._copies_have_weights
-        )
-        self.n_neighbors_ = min(self.n_neighbors, points.n - 1)
+        self.weights_ = points.in_table.on_all_rows(weights.matrix(), copy=not self._is_symmetric)
+        if self.n_neighbors:
+            self.n_neighbors_ = min(self.n_neighbors, points.n - 1)
         return self._keep(points, solution)
 
     def _keep(self, point_set: PointSet, solution: tuple[Any, ...]) -> Floats:

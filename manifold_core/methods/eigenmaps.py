@@ -43,12 +43,28 @@ class LaplacianEigenmaps(FreeEmbedder):
 
     Attributes
     ----------
-    embedding_, eigenvalues_, weights_, notes_ : see docs/api.md.
-    pieces_ : the piece that each row was embedded with.
+    embedding_ : the coordinates, with one row for each row of X.
+    eigenvalues_ : ascending, without the trivial ones. Entry i belongs to axis i.
+    weights_ : W, as a sparse n × n matrix.
+    notes_ : a sentence for each thing that was adjusted, with a `kind` and a `level`.
+    left_out_ : a mask of the rows that were not fitted because they hold a code for "missing".
+    n_neighbors_ : the k that was used, which is lower if there are too few rows.
     t_ : the heat scale that was used.
+    pieces_ : the piece of the graph that each row was embedded with.
+
+    Examples
+    --------
+    An arc is straightened:
+
+    >>> import numpy as np
+    >>> angle = np.linspace(0, 5, 60)
+    >>> arc = np.column_stack([np.cos(angle), np.sin(angle)])
+    >>> line = LaplacianEigenmaps(n_neighbors=4, n_components=1).fit_transform(arc)[:, 0]
+    >>> bool(abs(np.corrcoef(line, angle)[0, 1]) > 0.99)
+    True
     """
 
-    _copies_have_weights = False
+    _is_symmetric = True
 
     def __init__(
         self,

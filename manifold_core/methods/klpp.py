@@ -41,20 +41,43 @@ class KernelLPP(Embedder):
 
     Parameters
     ----------
-    n_neighbors, n_components, weight, t, t_scale, metric : as in `LPP`.
+    n_neighbors : two points are joined if either is among this many nearest to the other.
+    n_components : the target dimension.
     kernel_width : the width, as a multiple of the median squared edge length. It is raised where
         the Gaussians would not reach from one landmark to the next.
     landmarks : how many points get a feature. Each is the point farthest from those before it.
-    repair : set far rows apart, tie in points that would fly off, and keep the pieces of a
-        graph from collapsing to dots.
+    weight : "heat" weighs an edge by exp(−‖xᵢ−xⱼ‖²/t), "binary" by 1.
+    t : the heat scale; None takes the median squared edge length.
+    repair : set far rows apart, tie in points that would fly off, and keep the pieces of a graph
+        from collapsing to dots.
+    t_scale : multiplies t, so that the default can be widened without knowing the units.
+    metric : "euclidean", "cosine" or "correlation".
 
     Attributes
     ----------
-    embedding_, eigenvalues_, weights_, notes_, t_ : see docs/api.md.
-    landmarks_, width_, mean_, coefficients_ : the terms of the formula.
+    embedding_ : the coordinates, with one row for each row of X.
+    eigenvalues_ : ascending, without the trivial ones. Entry i belongs to axis i.
+    weights_ : W, as a sparse n × n matrix.
+    notes_ : a sentence for each thing that was adjusted, with a `kind` and a `level`.
+    left_out_ : a mask of the rows that were not fitted because they hold a code for "missing".
+    n_neighbors_ : the k that was used, which is lower if there are too few rows.
+    t_ : the heat scale that was used.
+    landmarks_ : the rows lⱼ.
+    width_ : the width that was used.
+    mean_, coefficients_ : the other terms of the formula.
+
+    Examples
+    --------
+    An arc is straightened:
+
+    >>> angle = np.linspace(0, 5, 60)
+    >>> arc = np.column_stack([np.cos(angle), np.sin(angle)])
+    >>> line = KernelLPP(n_neighbors=4, n_components=1).fit_transform(arc)[:, 0]
+    >>> bool(abs(np.corrcoef(line, angle)[0, 1]) > 0.99)
+    True
     """
 
-    _copies_have_weights, _keeps_points = False, False
+    _is_symmetric, _keeps_points = True, False
 
     def __init__(
         self,

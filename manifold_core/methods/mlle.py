@@ -30,10 +30,36 @@ class ModifiedLLE(LLE):
     are the bottom eigenvectors of M = Σ (eᵢ − w)(eᵢ − w)ᵀ, summed over each point i and each of
     its weight vectors w, scaled to zero mean and YᵀY/n = I.
 
-    The parameters and attributes are those of `LLE`, and `weights_` holds LLE's weights, which
-    also place new rows. How many weight vectors are kept depends on `n_components`, so the first
-    axes of a larger fit are not a smaller fit. Unless `n_neighbors` exceeds it, there is only one.
+    How many weight vectors are kept depends on `n_components`, so the first axes of a larger fit
+    are not a smaller fit. Unless `n_neighbors` exceeds it, there is only one, as in plain LLE.
 
+    This follows scikit-learn's `method="modified"`, times √n, with two differences. Directions with
+    tied eigenvalues are taken all or none, and a point on the median gets no further vector.
+
+    Parameters
+    ----------
+    n_neighbors : how many nearest points rebuild each point.
+    n_components : the target dimension.
+    reg : the share of its trace that is added to the diagonal of each local Gram matrix.
+    repair : open closed groups, embed separate pieces one by one, and draw far rows apart. False
+        keeps the textbook's graph.
+    sample : how many rows to fit, the rest being placed; 0 fits all. None fits all unless that
+        would take minutes or gigabytes.
+    metric : "euclidean", "cosine" or "correlation"; "precomputed" if X holds distances.
+
+    Attributes
+    ----------
+    embedding_ : the coordinates, with one row for each row of X.
+    eigenvalues_ : ascending, without the trivial ones. Entry i belongs to axis i.
+    weights_ : plain LLE's W, which also places new rows.
+    notes_ : a sentence for each thing that was adjusted, with a `kind` and a `level`.
+    left_out_ : a mask of the rows that were not fitted because they hold a code for "missing".
+    n_neighbors_ : the k that was used, which is lower if there are too few rows.
+    pieces_ : the piece of the graph that each row was embedded with.
+    added_edges_ : the pairs of rows that repair joined.
+
+    Examples
+    --------
     A flat sheet keeps its coordinates, up to a linear map:
 
     >>> sheet = np.random.default_rng(0).uniform(size=(200, 2))

@@ -28,7 +28,23 @@ class NPE(LinearEmbedder):
 
     Attributes
     ----------
-    embedding_, eigenvalues_, weights_, notes_, components_, mean_ : see docs/api.md.
+    embedding_ : the coordinates, with one row for each row of X.
+    eigenvalues_ : ascending, without the trivial ones. Entry i belongs to axis i.
+    weights_ : W, as a sparse n × n matrix.
+    notes_ : a sentence for each thing that was adjusted, with a `kind` and a `level`.
+    left_out_ : a mask of the rows that were not fitted because they hold a code for "missing".
+    n_neighbors_ : the k that was used, which is lower if there are too few rows.
+    components_ : the axes, as rows of length 1.
+    mean_ : the centre. Any rows go to `(X - mean_) @ components_.T`.
+
+    Examples
+    --------
+    The axis parts two lines, where PCA's would run along them:
+
+    >>> import numpy as np
+    >>> lines = np.array([(x, y) for x in range(30) for y in (0, 5)])
+    >>> abs(NPE(n_neighbors=3, n_components=1).fit(lines).components_).round(2).tolist()
+    [[0.0, 1.0]]
     """
 
     _free_form = "LLE"

@@ -25,8 +25,19 @@ _PUBLIC_STEPS = ("fit", "fit_transform", "transform")
 def register(key: str, estimator: Any, name: str | None = None) -> None:
     """Offer a transformer to `Settings(key)`, the commands and the pages.
 
-    Its `n_components` and `n_neighbors` follow the settings. Its other parameters keep the values
-    that it has now, until a control, `--set` or `Settings.own` changes them.
+    Parameters
+    ----------
+    key : its name in links, flags and `Settings`.
+    estimator : an instance. Its `n_components` and `n_neighbors` follow the settings. Its other
+        parameters keep their values, until a control, `--set` or `Settings.own` changes them.
+    name : its name on the pages; by default, that of its class.
+
+    Examples
+    --------
+    >>> from sklearn.decomposition import KernelPCA
+    >>> register("kpca", KernelPCA(kernel="rbf"), name="Kernel PCA")
+    >>> METHODS.pop("kpca").name
+    'Kernel PCA'
     """
     if not isinstance(key, str) or not _KEY.fullmatch(key):
         raise SettingError(

@@ -26,13 +26,28 @@ class SupervisedLLE(LLE):
 
     Parameters
     ----------
-    n_neighbors, n_components, reg, sample, metric : as in `LLE`, but not "precomputed".
+    n_neighbors : how many nearest points rebuild each point.
+    n_components : the target dimension.
+    reg : the share of its trace that is added to the diagonal of each local Gram matrix.
     class_gap : the paper's α. This share of the data's diameter is added between classes.
     repair : set far rows apart.
+    sample : how many rows to fit, the rest being placed; 0 fits all. None fits all unless that
+        would take minutes or gigabytes.
+    metric : "euclidean", "cosine" or "correlation".
 
     Attributes
     ----------
-    embedding_, eigenvalues_, weights_, notes_ : as in `LLE`.
+    embedding_ : the coordinates, with one row for each row of X.
+    eigenvalues_ : ascending, without the trivial ones. Entry i belongs to axis i.
+    weights_ : W, as a sparse n × n matrix.
+    notes_ : a sentence for each thing that was adjusted, with a `kind` and a `level`.
+    left_out_ : a mask of the rows that were not fitted because they hold a code for "missing".
+    n_neighbors_ : the k that was used, which is lower if there are too few rows.
+    pieces_, added_edges_ : as in `LLE`, but the graph is never cut up or joined.
+
+    Examples
+    --------
+    Three classes become three dots:
 
     >>> X = np.random.default_rng(0).normal(size=(60, 4))
     >>> Y = SupervisedLLE(5, class_gap=1).fit_transform(X, np.arange(60) % 3)

@@ -26,7 +26,20 @@ class SPP(LinearEmbedder):
 
     Attributes
     ----------
-    embedding_, eigenvalues_, weights_, notes_, components_, mean_ : see docs/api.md.
+    embedding_ : the coordinates, with one row for each row of X.
+    eigenvalues_ : ascending, without the trivial ones. Entry i belongs to axis i.
+    weights_ : W, as a sparse n × n matrix.
+    notes_ : a sentence for each thing that was adjusted, with a `kind` and a `level`.
+    left_out_ : a mask of the rows that were not fitted because they hold a code for "missing".
+    components_ : the axes, as rows of length 1.
+    mean_ : the centre. Any rows go to `(X - mean_) @ components_.T`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X = np.random.default_rng(0).normal(size=(40, 8))
+    >>> SPP().fit(X[:30]).transform(X[30:]).shape
+    (10, 2)
     """
 
     def __init__(

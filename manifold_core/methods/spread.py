@@ -52,8 +52,18 @@ class Spread(Versioned, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
 
     Attributes
     ----------
-    embedding_, weights_, notes_ : see docs/api.md.
+    embedding_ : the coordinates, with one row for each row of X.
     estimator_ : the fitted method, with its own picture and eigenvalues.
+    eigenvalues_ : the method's, and only at the strength 0.
+    weights_, left_out_, n_neighbors_, pieces_, added_edges_ : those of the fitted method.
+    notes_ : a sentence for each thing that was adjusted, with a `kind` and a `level`.
+
+    Examples
+    --------
+    >>> from manifold_core import LLE
+    >>> X = np.random.default_rng(0).normal(size=(40, 5))
+    >>> Spread(LLE(), strength=0.5).fit_transform(X).shape
+    (40, 2)
     """
 
     def __init__(self, estimator: Any, strength: float = 1.0, random_state: int = 0) -> None:

@@ -1,6 +1,7 @@
 """Anyone's transformer, through the pipeline, recognition, links and the command."""
 
 import pickle
+import runpy
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from contract import every_method_with_k
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.decomposition import PCA, KernelPCA
 from sklearn.manifold import Isomap, SpectralEmbedding
@@ -23,7 +25,7 @@ from manifold_core.analysis.sweep import sweep
 from manifold_core.cache import StageCache
 from manifold_core.cli.main import main
 from manifold_core.data.builtin import builtin
-from manifold_core.errors import LabError
+from manifold_core.errors import LabError, SettingError
 from manifold_core.methods import plugins
 from manifold_core.methods.registry import METHODS
 from manifold_core.pipeline import Settings, embed, prepare
@@ -220,6 +222,50 @@ def test_the_manuals_example_is_orthogonal_lpp(tmp_path):
     axes = np.linalg.lstsq(X - X.mean(axis=0), Y - Y.mean(axis=0))[0]
     np.testing.assert_allclose(axes.T @ axes, np.eye(3), atol=1e-8)
     assert_same_axes(Y[:, :1], textbook.lpp(X, 9, 1)[0])
+
+
+def test_the_manuals_other_example_changes_the_neighbours():
+    example = EXAMPLE.with_name("density_lle.py")
+    manual = (CHECKOUT / "docs" / "own-method.md").read_text(encoding="utf-8")
+    assert example.read_text(encoding="utf-8") in manual
+    X = np.random.default_rng(0).normal(size=(90, 3))
+    model = runpy.run_path(str(example))["DensityLLE"](n_neighbors=8).fit(X)
+    distances = np.linalg.norm(X[:, None] - X, axis=2) + np.diag(np.full(90, np.inf))
+    spacing = np.sort(distances)[:, :8].mean(axis=1)
+    expected = np.sort(np.argsort(distances / np.sqrt(spacing))[:, :8])
+    same = (np.sort(model.graph_.targets.reshape(90, 8)) == expected).all(axis=1)
+    assert same.mean() > 0.9
+    assert (expected != np.sort(textbook.nearest_neighbours(X, 8))).any(axis=1).mean() > 0.5
+
+
+def choosing(base, choose):
+    class Choosing(base):
+        def neighbours(self, point_set, y):
+            return self.graph_of(point_set, choose(point_set.points))
+
+    return Choosing(n_neighbors=4)
+
+
+@every_method_with_k
+def test_the_usual_neighbours_given_by_hand_give_the_usual_picture(method):
+    X = np.random.default_rng(3).normal(size=(150, 3))
+    by_hand = choosing(method, lambda points: textbook.nearest_neighbours(points, 4))
+    assert_same_axes(by_hand.fit_transform(X), method(n_neighbors=4).fit_transform(X), 1e-4)
+
+
+@pytest.mark.parametrize(
+    ("chosen", "cause"),
+    [
+        ([[1], [2]], "a row for each of the 4 points"),
+        ([[1.0], [2], [3], [0]], "whole numbers"),
+        ([[1], [1], [3], [0]], r"Point 1 has \[1\]"),
+        ([[1], [2], [4], [0]], r"Point 2 has \[4\]"),
+        ([[1, 1], [0, 2], [0, 1], [0, 1]], r"Point 0 has \[1, 1\]"),
+    ],
+)
+def test_neighbours_that_make_no_graph_are_refused(chosen, cause):
+    with pytest.raises(SettingError, match=cause):
+        choosing(LPP, lambda points: chosen).fit(np.diag([1.0, 2, 3, 4]))
 
 
 def test_the_command_sets_own_parameters_and_names_a_plugins_fault(tmp_path, capsys):
