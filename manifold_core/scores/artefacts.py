@@ -88,7 +88,10 @@ def _code(values: Floats, counts: Integers) -> float | None:
     if values[at] == 0 or counts[at] < 2 or len(others) < 3:
         return None
     gap = max(others[0] - values[at], values[at] - others[-1])
-    return float(values[at]) if gap > np.subtract(*np.percentile(others, [90, 10])) else None
+    if gap <= np.subtract(*np.percentile(others, [90, 10])):
+        return None
+    code = float(values[at])
+    return int(code) if code.is_integer() else code
 
 
 def _totals(dataset: Dataset, preparation: Preparation, X: Floats, axis: Floats) -> _Cause | None:

@@ -78,6 +78,6 @@ def test_the_command_says_it_once_with_its_flag(tmp_path, capsys):
     NOISE.assign(a=NOISE.a.mask(NOISE.b > 18, -200)).to_csv(tmp_path / "a.csv", index=False)
     command = ["embed", str(tmp_path / "a.csv"), "-m", "lpp", "-o"]
     main([*command, str(tmp_path / "b.csv")])
-    assert capsys.readouterr().err.count("give --missing -200.0.") == 1
-    main([*command, str(tmp_path / "c.csv"), "--missing", "-200.0"])
+    assert capsys.readouterr().err.count("give --missing -200.") == 1
+    main([*command, str(tmp_path / "c.csv"), "--missing", "-200"])
     assert 'cells of -200 in "a" as blank' in capsys.readouterr().err

@@ -130,7 +130,9 @@ def _without_comments(
         skip = False
     if skip is False:
         return body, False
-    text = f"Skipped {counted(len(found), 'row')} starting with #: {listed(found.to_pylist(), 2)}."
+    starts = body.select(range(min(3, body.num_columns))).filter(marked).to_pylist()
+    shown = listed((" ".join(map(str, row.values())).strip() for row in starts), 2)
+    text = f"Skipped {counted(len(found), 'row')} starting with #: {shown}."
     readings = {"skip them": {"comments": True}, "keep them as samples": {"comments": False}}
     sure = skip or among_numbers
     notes.append(remark("skipped", text) if sure else question("skipped", text, readings))

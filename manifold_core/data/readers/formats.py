@@ -69,7 +69,8 @@ FORMATS = (
     Format("R", "statistics:read_r", rb"RD[XAB][23]\r?\n|X\n\0\0\0", "rds rda rdata"),
     Format("GenePattern class", "gene_tables:read_classes",
            _BOM + rb"\d+[ \t]+\d+[ \t]+1\s*[\r\n]#|#numeric\s+#"),
-    Format("JSON", "json_table:read", _BOM + rb'\s*(\{\s*"|\[\s*[\[{]|\[.*,.*\]\s*\n\s*\[)'),
+    Format("JSON", "json_table:read", _BOM + rb'\s*(\{\s*"|\[\s*[\[{]|\[.*,.*\]\s*\n\s*\[)',
+           "json jsonl"),
     Format("idx", "vectors:read_idx", rb"\0\0[\x08\x09\x0b-\x0e][\x01-\x04]"),
     Format("libsvm", "vectors:read_libsvm", _BOM + rb"(#.*\n|[-+\d.e,]+\s*\n)*[-+\d.e,]*"
            rb"([ \t]+(qid|\d+):[-+\d.eE]+)++[ \t]*(#.*)?[\r\n]"),

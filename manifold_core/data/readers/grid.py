@@ -17,7 +17,7 @@ from manifold_core.data.parsed import Parsed, distinct_names, numbered
 from manifold_core.data.readers.frames import with_vectors
 from manifold_core.data.readers.layout import Layout
 from manifold_core.errors import DataError
-from manifold_core.notes import remark
+from manifold_core.notes import remark, warning
 from manifold_core.wording import counted, listed
 
 _SUMMARY = re.compile(r"(?i)(grand )?totals?:?|sum|mean|average|summe|gesamt|合计|总计")
@@ -67,6 +67,12 @@ def parse_grid(
     elif guessed and 2 * sum(map(is_number, header)) > len(header):
         reason = "The first row is taken as the header, although it holds numbers."
         notes.append(offer("header", reason, {"keep it as data": {"header": False}}))
+    # The names may then be shifted. A remark that is typed beside a table is no sign of that.
+    last_name = max((at for at in used if header[at]), default=layout.width)
+    unnamed = [columns[name] for name, at in zip(names, used, strict=True) if at > last_name]
+    if sum(column.dtype.kind in "iuf" for column in unnamed) > 1:
+        text = f"The header ends {len(unnamed):,} columns before the table does."
+        notes.append(warning("header", f"{text} Check that its names stand over their values."))
     parsed = Parsed(
         format,
         # pandas is slow on very many separate columns, and copying joins them.

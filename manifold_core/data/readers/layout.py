@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -69,6 +70,8 @@ def find_layout(head: Rows, options: ReadOptions) -> Layout:
     last_used = not names[-1] or any(len(row) == width and row[-1] for row in below)
     if below and len(names) == width - 1 and last_used:
         names = ["", *names]  # R writes no header above row names.
+    elif len(names) < width - 1 and len(words := " ".join(names).split()) == width:
+        names = words  # A header that was typed by hand has spaces in place of some separators.
     width = max(width, len(names))
     count = 0
     while count < min(5, len(below) - 1) and _is_caption(below[count], numeric):
@@ -165,7 +168,7 @@ def _is_header(row: list[str], below: Rows, width: int, numeric: list[int]) -> b
 def _axis_grade(row: list[str], numeric: list[int]) -> int:
     """2 for years or even steps, 1 for a long run one way, as of wavelengths, and else 0."""
     numbers = (row[at] for at in numeric if is_number(row[at]))
-    cells = [_ENDING_UNIT.sub("", cell).replace(",", ".") for cell in numbers]
+    cells = [normalize("NFKC", _ENDING_UNIT.sub("", cell)).replace(",", ".") for cell in numbers]
     values = pd.to_numeric(np.array(cells, dtype=object), errors="coerce")
     if not len(set(cells)) == len(cells) > 1 or not np.isfinite(values).all():
         return 0

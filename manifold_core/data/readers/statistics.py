@@ -96,8 +96,9 @@ def _checked_sequence(expand: Callable[[Any], Any], state: Any) -> Any:
 def _data_frame(columns: Mapping[str, Any], attributes: Mapping[str, Any]) -> pd.DataFrame:
     """Unlike rdata's own, it allows a matrix as a column, in which R keeps spectra."""
     frame = pd.DataFrame({name: _column(values) for name, values in columns.items()})
-    names = np.asarray(attributes["row.names"])
-    return frame.set_axis(names) if names.dtype.kind in "UO" else frame
+    names = attributes["row.names"]
+    # R stores the automatic names 1 to n as NA and the count.
+    return frame if np.ma.is_masked(names) else frame.set_axis(np.asarray(names))
 
 
 def _column(values: Any) -> Any:

@@ -94,3 +94,17 @@ def test_a_closing_remark_in_any_column():
     data = data_of("a,b,kind\n1.5,2,x\n2.5,9,y\n0.5,4,x\n,End of the file,\n")
     assert len(data.X) == 3 and '"End of the file"' in data.notes[0]
     assert len(data_of("a,b,kind\n1.5,2,x\n2.5,9,y\n0.5,4,x\n,,y\n").X) == 4
+
+
+def test_a_header_that_is_too_short_is_cut_at_its_spaces_or_else_named():
+    rows = pd.DataFrame(SPECTRA[:, :6]).to_csv(sep="\t", index=False, header=False)
+    assert data_of(f"a\tb c d\te\tf\n{rows}").feature_names == list("abcdef")
+    whole = data_of(f"body mass\tb\tc\td\te\tf\n{rows}")
+    assert whole.feature_names[0] == "body mass" and whole.notes == []
+    short = data_of(f"a\tb\tc\td\n{rows}")
+    assert "The header ends 2 columns before the table does." in short.notes[0]
+
+
+def test_wavelengths_in_wide_digits_are_a_header():
+    frame = pd.DataFrame(SPECTRA, columns=["４００", *map(str, range(410, 540, 10))])
+    assert np.array_equal(data_of(frame.to_csv(index=False)).X, SPECTRA)

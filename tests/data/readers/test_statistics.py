@@ -70,3 +70,11 @@ def test_a_matrix_in_an_r_data_frame_is_its_spectra(tmp_path):
     rdata.unparser.unparse_file(tmp_path / "a.rds", stored)
     data = load(tmp_path / "a.rds")
     assert np.array_equal(data.X, X) and np.array_equal(data.labels, FRAME.a)
+
+
+def test_r_row_names_that_are_numbers_stay_the_names(tmp_path):
+    numbers = 61_600 + np.arange(12, dtype=np.int32) ** 2
+    for names in numbers, pd.RangeIndex(1, 13):
+        rdata.write_rds(tmp_path / "a.rds", FRAME.set_axis(names))
+        data = load(tmp_path / "a.rds")
+        assert np.array_equal(data.X, FRAME) and data.sample_names == list(map(str, names))
