@@ -3,7 +3,7 @@
 import streamlit as st
 
 from manifold_core.ui.server import warm_up
-from manifold_core.ui.server.web import MIDDLEWARE, ROUTES
+from manifold_core.ui.server.web import MIDDLEWARE, routes
 from pages.widgets import frame
 
 PAGES = (
@@ -20,4 +20,4 @@ def main() -> None:
     frame.run(PAGES)
 
 
-app = st.App(main, routes=ROUTES, middleware=MIDDLEWARE, lifespan=warm_up.lifespan)
+app = st.App(main, routes=routes(), middleware=MIDDLEWARE, lifespan=warm_up.lifespan)

@@ -31,7 +31,7 @@ def estimate(X):
 def test_only_a_fit_that_is_out_of_reach_is_sampled_unasked(monkeypatch):
     sheet = estimate(roll(100_000)[0])
     assert not sheet.too_large
-    assert sheet.cost(1_000_000)[0] < cost.LONG_SECONDS
+    assert sheet.cost(1_000_000).seconds < cost.LONG_SECONDS
     solid = estimate(np.random.default_rng(0).normal(size=(70_000, 20)))
     assert solid.too_large
     assert 10_000 <= solid.sample <= 20_000

@@ -1,7 +1,9 @@
 """The `manifold-lab` command."""
 
 import argparse
+import io
 import signal
+import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
@@ -62,6 +64,9 @@ def _add_plugin_flag(command: argparse.ArgumentParser, name: str) -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe on Windows has the system's encoding, which lacks some signs of the help.
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = parser().parse_args(argv)
     arguments.plugins += getattr(arguments, "later_plugins", [])
     try:

@@ -36,6 +36,9 @@ def _run(name: str, path: str) -> None:
     spec = importlib.util.spec_from_file_location(name, path)
     if spec is None or spec.loader is None or not Path(path).is_file():
         raise SettingError(f"The plugin {path} is not a Python file.")
+    # It may import the files beside it. They come last, so that none of them hides a library.
+    if (folder := str(Path(path).parent)) not in sys.path:
+        sys.path.append(folder)
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     try:
         spec.loader.exec_module(module)

@@ -14,14 +14,17 @@ from typing import Any
 import psutil
 
 from manifold_core.errors import LabError
+from manifold_core.runtime.cost import Cost, Limits
+from manifold_core.runtime.processes import Worker
 from manifold_core.runtime.progress import listening, report
-from manifold_core.runtime.workers import Worker
 from manifold_core.wording import counted
 
 GRACE_SECONDS = 1.0
 """How long a job outlives its last waiter: a page that is drawn again soon asks for it again."""
 _TICK_SECONDS, _TICKS_PER_FREE_ONE = 0.1, 8
 _FRESH_WORKER_BYTES, _MOST_IDLE_BYTES, _MOST_IDLE = 2e8, 4e8, 2
+# Estimates are rough, and a new worker takes some seconds to start.
+_OVERDUE_FACTOR, _OVERDUE_SECONDS = 3, 15.0
 
 
 class Ended(LabError):
@@ -41,16 +44,34 @@ class Lane:
 @dataclass(eq=False)
 class _Job:
     lane: Lane
-    memory: float
+    cost: Cost
     talk: Callable[[Worker], Any]
     answer: Future[Any] = field(default_factory=Future)
     status: tuple[str, float | None] = ("Starting", None)
     waiters: int = 0
     left_at: float = 0.0
-    running: bool = False
+    started_at: float | None = None
     paused: bool = False
     worker: Worker | None = None
     ended_because: str = ""
+
+    @property
+    def running(self) -> bool:
+        return self.started_at is not None
+
+    @property
+    def seconds(self) -> float:
+        return 0.0 if self.started_at is None else monotonic() - self.started_at
+
+    @property
+    def overdue(self) -> bool:
+        """Such a job may hang, so it goes on without keeping the next one of its lane waiting."""
+        return self.seconds > _OVERDUE_FACTOR * self.cost.seconds + _OVERDUE_SECONDS
+
+    @property
+    def memory(self) -> float:
+        """The bytes that are reserved for it."""
+        return self.cost.memory + _FRESH_WORKER_BYTES
 
     @property
     def held(self) -> int:
@@ -73,25 +94,25 @@ class _Job:
 
 
 class JobQueue:
-    """`memory` is the budget in bytes, for this process and its workers together.
+    """Keeps this process and its workers together within `limits`.
 
     While this process is `crowded`, the workers are paused most of the time. A low priority is not
     enough: cores share their caches, and often their arithmetic.
     """
 
     def __init__(
-        self, memory: float, lanes: list[Lane], crowded: Callable[[], bool] = bool
+        self, limits: Limits, lanes: list[Lane], crowded: Callable[[], bool] = bool
     ) -> None:
-        self.memory, self.lanes, self._crowded = memory, lanes, crowded
+        self.limits, self.lanes, self._crowded = limits, lanes, crowded
         self._jobs: dict[_Job, Hashable] = {}
         self._lock = threading.Lock()
         self._watched = False
 
-    def run(self, key: Hashable, lane: Lane, memory: float, talk: Callable[[Worker], Any]) -> Any:
+    def run(self, key: Hashable, lane: Lane, cost: Cost, talk: Callable[[Worker], Any]) -> Any:
         """Wait for `talk(worker)`, reporting progress. Callers with equal keys share one job."""
         with self._lock:
             same = (job for job, own in self._jobs.items() if own == key and not job.ended_because)
-            job = next(same, None) or _Job(lane, memory + _FRESH_WORKER_BYTES, talk)
+            job = next(same, None) or _Job(lane, cost, talk)
             self._jobs[job] = key
             job.waiters += 1
             self._admit()
@@ -115,6 +136,7 @@ class JobQueue:
                 for job in self._jobs:
                     job.pause(paused)
                 self._end_unwanted()
+                self._keep_within_memory()
                 self._admit()
                 if not self._jobs:
                     self._watched = False
@@ -126,12 +148,28 @@ class JobQueue:
                 job.end("Nobody waits for this any more.")
                 if not job.running:
                     del self._jobs[job]
+            elif job.seconds > self.limits.seconds:
+                job.end(
+                    f"This was stopped after {self.limits.seconds / 60:.3g} minutes, which is all "
+                    "that this computer allows one request."
+                )
+
+    def _keep_within_memory(self) -> None:
         held = {job: job.held for job in self._jobs if job.worker and not job.ended_because}
-        if held and self._held_without_jobs() + sum(held.values()) > self.memory:
-            max(held, key=lambda job: held[job] - job.memory).end(
-                f"This was stopped, as the server would have passed its {self.memory / 1e9:.2g} GB "
-                "of memory. Try a sample, fewer features or a smaller k."
-            )
+        if not held or self._held_without_jobs() + sum(held.values()) <= self.limits.memory:
+            return
+        if idle := next((lane.idle for lane in self.lanes if lane.idle), None):
+            idle.pop().close()
+            return
+
+        def blame(job: _Job) -> tuple[float, int]:
+            """The job that is furthest over its estimate goes, or else the largest."""
+            return max(held[job] - job.memory, _FRESH_WORKER_BYTES), held[job]
+
+        max(held, key=blame).end(
+            f"This was stopped, as the server would have passed its {self.limits.memory / 1e9:.2g} "
+            "GB of memory. Try fewer rows or features, or a smaller k."
+        )
 
     def _held_without_jobs(self) -> int:
         idle = sum(worker.memory for lane in self.lanes for worker in lane.idle)
@@ -143,13 +181,14 @@ class JobQueue:
         if not waiting:
             return
         running = [job for job in self._jobs if job.running]
-        free = self.memory - self._held_without_jobs()
+        free = self.limits.memory - self._held_without_jobs()
         free -= sum(max(job.memory, job.held) for job in running)
         for lane in self.lanes:
             ahead = sum(job.lane is lane for job in running)
+            overdue = sum(job.lane is lane and job.overdue for job in running)
             blocked = ""
             for job in (job for job in waiting if job.lane is lane):
-                if not blocked and ahead >= lane.slots:
+                if not blocked and ahead - overdue >= lane.slots:
                     blocked = "a turn"
                 # An estimate may be too high, so a job that would be alone in its lane may try.
                 elif not blocked and ahead and job.memory > free - lane.spare_memory:
@@ -158,7 +197,7 @@ class JobQueue:
                     others = counted(ahead, f"{lane.name} request is", f"{lane.name} requests are")
                     job.status = (f"Waiting for {blocked}: {others} ahead of this one", 0.0)
                 else:
-                    job.running, job.status = True, ("Starting", None)
+                    job.started_at, job.status = monotonic(), ("Starting", None)
                     free -= job.memory
                     threading.Thread(target=self._carry_out, args=(job,), daemon=True).start()
                 ahead += 1

@@ -7,32 +7,33 @@ from functools import partial
 import streamlit as st
 
 from manifold_core.pipeline import Prepared, Settings
-from manifold_core.ui.server import costs
-from manifold_core.ui.server.costs import Cost
+from manifold_core.runtime.cost import SAMPLES, Cost, Tier, sample_size, tier
+from manifold_core.ui.server import estimates, limits
 from pages.widgets import messages, state
 
-_SAMPLES = (2000, 5000, 10_000, 20_000, 50_000, 100_000, 200_000, 500_000)
 _ICON = ":material/hourglass_top:"
 
 
 def offer(prepared: Prepared, settings: Sequence[Settings], fits: int = 1) -> Prepared:
     """The data with the visitor's choice of sample. The page stops until there is one.
 
-    Each of `settings` is to be fitted `fits` times.
+    Each of `settings` is to be fitted `fits` times. Where no sample would be allowed either, the
+    page goes on, so that the visitor gets the controls with which to ask for less.
     """
-    cost_of = partial(costs.cost, replace(prepared, sample=0), settings, fits)
+    cost_of = partial(estimates.fitting, replace(prepared, sample=0), settings, fits)
     n, chosen = len(prepared.X), state.get("sample")
-    sizes = [size for size in _SAMPLES if size < n]
+    sizes = [size for size in SAMPLES if size < n]
     with messages.working():
         cost = cost_of(chosen)
+    too_much = Tier.VERY_LONG if chosen is None else Tier.REFUSED
     # A method that cannot place the other rows gains nothing by a sample.
-    can_sample = sizes and any(one.method_info.places_new for one in settings)
-    if can_sample and (costs.refusal(cost) or (chosen is None and costs.is_long(cost))):
-        sample = next((size for size in sizes[::-1] if costs.is_quick(cost_of(size))), sizes[0])
-        if not chosen or sample < chosen:
+    can_sample = any(one.method_info.places_new for one in settings)
+    if can_sample and tier(cost, limits.current()) >= too_much:
+        sample = sample_size(min(chosen or n, n), cost_of, limits.current())
+        if sample:
             _ask(n, chosen, cost, sample)
     with st.sidebar.empty():
-        if n > _SAMPLES[1] or chosen:
+        if n > SAMPLES[1] or chosen:
             state.bound(
                 st.selectbox,
                 "Rows fitted",
@@ -49,10 +50,11 @@ def offer(prepared: Prepared, settings: Sequence[Settings], fits: int = 1) -> Pr
 
 def _ask(n: int, chosen: int | None, cost: Cost, sample: int) -> None:
     rows = f"a sample of {chosen:,}" if chosen and chosen < n else f"all {n:,}"
-    refusal = costs.refusal(cost)
+    refusal = estimates.refusal(cost)
     st.warning(
-        f"Fitting {rows} rows would take {costs.spoken(cost)}. {refusal} A sample of {sample:,} "
-        "rows can be fitted much sooner; the other rows are then placed in its picture.",
+        f"Fitting {rows} rows would take {estimates.in_words(cost)}. {refusal} A sample of "
+        f"{sample:,} rows can be fitted much sooner; the other rows are then placed in its "
+        "picture.",
         icon=_ICON,
     )
     with st.container(horizontal=True):
@@ -72,11 +74,13 @@ def confirm(cost: Cost, activity: str, remedy: str, subject: Hashable) -> None:
     `activity` starts a sentence, and `remedy` says how to ask for less. The visitor is asked
     again when the `subject` changes or the cost doubles.
     """
-    refusal = costs.refusal(cost)
+    refusal = estimates.refusal(cost)
     about, seconds = st.session_state.get("confirmed", (None, 0.0))
     agreed = about == subject and cost.seconds <= 2 * seconds
-    if refusal or (costs.is_long(cost) and not agreed):
-        st.warning(f"{activity} would take {costs.spoken(cost)}. {refusal} {remedy}", icon=_ICON)
+    if refusal or (tier(cost, limits.current()) is Tier.VERY_LONG and not agreed):
+        st.warning(
+            f"{activity} would take {estimates.in_words(cost)}. {refusal} {remedy}", icon=_ICON
+        )
         st.button(
             "Run it anyway",
             on_click=lambda: st.session_state.update(confirmed=(subject, cost.seconds)),

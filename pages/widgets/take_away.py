@@ -9,7 +9,6 @@ from manifold_core.analysis.sweep import Sweep
 from manifold_core.pipeline import Prepared
 from manifold_core.ui.figures.standalone import sweep_page
 from manifold_core.ui.figures.sweep_choices import choices_for, variants_of
-from manifold_core.ui.server.costs import refusal
 from pages.widgets import downloads, work
 
 
@@ -24,7 +23,9 @@ def button(
         typical = [replace(settings, n_neighbors=middle) for settings in choices.series(sweep)]
         cost = work.cost(prepared, typical, fits=len(sweep.ks)) if choices.values else work.Cost(0)
         variants = (
-            None if refusal(cost) else work.run(variants_of, prepared, sweep, choices, cost=cost)
+            None
+            if work.refused(cost)
+            else work.run(variants_of, prepared, sweep, choices, cost=cost)
         )
         return sweep_page(prepared, sweep, colour, variants, **look)
 

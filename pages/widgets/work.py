@@ -5,11 +5,12 @@ from functools import partial
 from typing import Any, TypeVar
 
 from manifold_core.pipeline import Prepared, Settings
+from manifold_core.runtime.cost import Cost, Tier, tier, total
 from manifold_core.ui.server import dispatch, limits
-from manifold_core.ui.server.costs import Cost, cost, total
+from manifold_core.ui.server.estimates import fitting as cost
 from pages.widgets import messages
 
-__all__ = ["Cost", "cost", "follows", "read", "run", "total"]
+__all__ = ["Cost", "cost", "follows", "read", "refused", "run", "total"]
 
 T = TypeVar("T")
 
@@ -17,24 +18,29 @@ T = TypeVar("T")
 def run(function: Callable[..., T], *args: Any, cost: Cost, **options: Any) -> T:
     """`function(*args, **options)`, with its progress on the page.
 
-    Unless it is cheap, it runs in a worker process, which is ended when nobody waits for it. So
-    the function must be importable, and its arguments and value must pickle. A `Prepared` or a
-    `Dataset` arrives there without its table, and comes back as the caller's own object.
+    Unless it is quick, it runs in a worker process, which is ended when nobody waits for it. So
+    the function must not touch Streamlit, and its arguments and value must pickle. A `Prepared` or
+    a `Dataset` arrives there without its table, and comes back as the caller's own object.
     """
-    call = partial(function, *args, **options)
     with messages.working():
-        if dispatch.is_cheap(cost):
-            return call()
-        limits.RUNS.give_way()
-        return dispatch.in_worker(call, cost)
+        return dispatch.run(partial(function, *args, **options), cost)
 
 
 def read(function: Callable[..., T], *args: Any, size: int, **options: Any) -> T:
-    """`function(*args, **options)`, which reads files of `size` bytes in all."""
+    """As `run`, for a function that reads files of `size` bytes in all.
+
+    Its arguments arrive whole, and its value is never cached. It raises a `LabError` if it has to
+    be stopped.
+    """
     with messages.working():
-        return function(*args, **options)
+        return dispatch.read(partial(function, *args, **options), size)
 
 
 def follows(prepared: Prepared, settings: Sequence[Settings]) -> bool:
     """Whether these fits are quick enough to follow a drag."""
-    return all(cost(prepared, [one]).seconds <= 0.5 for one in settings)
+    return all(tier(cost(prepared, [one]), limits.current()) is Tier.LIVE for one in settings)
+
+
+def refused(cost: Cost) -> bool:
+    """Whether `run` would refuse work of this cost."""
+    return tier(cost, limits.current()) is Tier.REFUSED

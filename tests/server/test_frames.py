@@ -5,7 +5,7 @@ import pytest
 from starlette.routing import Router
 
 from manifold_core.errors import SettingError
-from manifold_core.ui.server import frames
+from manifold_core.ui.server import frames, web
 
 
 def posted(url, body):
@@ -19,7 +19,7 @@ def posted(url, body):
         sent.append(message)
 
     scope = {"type": "http", "method": "POST", "path": f"/{url}", "headers": []}
-    asyncio.run(Router([frames.ROUTE])(scope, receive, send))
+    asyncio.run(Router(web.routes())(scope, receive, send))
     return sent[0]["status"], json.loads(sent[1]["body"])
 
 

@@ -94,6 +94,20 @@ def test_one_panels_large_k_raises_the_question(shared):
     assert 2000 <= prepared.sample == app.session_state.settings["sample"] < 100_000
 
 
+def test_an_offered_sample_is_never_refused(shared):
+    app = opened("sensitivity", "n=50000&range=4,40")
+    button(app, "Fit a sample and place the rest").click()
+    assert not changed(app).warning
+    assert len(shared) == 1
+
+    # Even the smallest sample is too much here, so the page goes on to its controls.
+    app = opened("sensitivity", "n=50000&range=4,100&sweep=lle,mlle,hlle,ltsa")
+    assert not app.warning
+    assert "allows one request" in app.error[0].value
+    assert app.multiselect
+    assert len(shared) == 1
+
+
 def test_a_large_recognition_raises_the_question(shared):
     app = opened("recognition", "data=cells&n=20000&splits=50")
     assert "Scoring 50 splits would take roughly" in app.warning[0].value

@@ -1,6 +1,7 @@
 """The server's defaults, and the app as installed outside the checkout."""
 
 import http.client
+import io
 import socket
 import subprocess
 import sys
@@ -17,8 +18,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from manifold_core.cli.main import main
-from manifold_core.ui.server.launcher import streamlit_arguments
+from manifold_core.cli.main import COMMANDS, main
 
 COMMAND = (sys.executable, "-m", "manifold_core", "--port={port}")
 
@@ -139,7 +139,12 @@ def test_it_serves_on_the_loopback_of_ipv6():
 
 @pytest.mark.parametrize(
     ("flag", "said"),
-    [("--port=0", "between 1 and"), ("--memory=nan", "at least 1 GB"), ("--allow-host=", "a name")],
+    [
+        ("--port=0", "between 1 and"),
+        ("--memory=nan", "at least 1 GB"),
+        ("--allow-host=", "a name"),
+        ("--prefix=/a/{b}", "a path"),
+    ],
 )
 def test_bad_flags_are_explained(flag, said, capsys):
     assert main([flag]) == 1
@@ -166,13 +171,20 @@ def test_the_views_route_serves_only_the_views(server):
     assert status(server, "/lab/views/standalone.html") == 404
 
 
-def test_serving_a_room_allows_its_names_and_asks_no_outside_service():
-    room = streamlit_arguments("0.0.0.0", 9000)
-    assert "--server.allowedHosts=*" in room
-    # Streamlit's welcome asks an outside service for this computer's address.
-    assert "--logger.hideWelcomeMessage=true" in room
-    assert "--server.allowedHosts=*" not in streamlit_arguments("127.0.0.1", None)
-    assert "--server.allowedHosts=*" not in streamlit_arguments("0.0.0.0", None, ["lab.test"])
+def test_a_page_under_another_name_says_how_to_allow_it(server):
+    page = get(server, "/", Accept="text/html", Host="lab.test")
+    assert page.status == 403
+    assert b"MANIFOLD_LAB_LIMITS=shared" in page.read()
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "gbk"])
+def test_help_survives_a_pipe_in_any_encoding(encoding, monkeypatch):
+    for command in [], *([name] for name in COMMANDS):
+        pipe = io.TextIOWrapper(io.BytesIO(), encoding)
+        monkeypatch.setattr(sys, "stdout", pipe)
+        with pytest.raises(SystemExit, match="0"):
+            main([*command, "--help"])
+        assert b"--plugin" in pipe.detach().getvalue()
 
 
 def test_the_core_never_imports_streamlit():

@@ -9,7 +9,6 @@ from weakref import WeakValueDictionary
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import Route
 
 from manifold_core.errors import LabError
 from manifold_core.ui.server import limits
@@ -48,7 +47,7 @@ def _answered(source: Source, asked: Any) -> Response:
         return _problem(str(error), 422)
 
 
-async def _frame(request: Request) -> Response:
+async def frame(request: Request) -> Response:
     source = _sources.get(request.path_params["token"])
     if source is None:
         return _problem(_GONE, 404)
@@ -62,6 +61,3 @@ async def _frame(request: Request) -> Response:
     except (ValueError, RecursionError):
         return _problem("The request is not JSON.", 400)
     return await run_in_threadpool(_answered, source, asked)
-
-
-ROUTE = Route(f"/{_FOLDER}/{{token}}", _frame, methods=["POST"])

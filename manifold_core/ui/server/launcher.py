@@ -2,23 +2,23 @@
 
 import argparse
 import gc
-import math
+import os
+import re
 import socket
+import sys
 import threading
 import webbrowser
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
-from manifold_core.data import limits as file_limits
 from manifold_core.errors import SettingError
-from manifold_core.ui.server import limits, warm_up
+from manifold_core.ui.server import hosting, limits, warm_up
+from manifold_core.ui.server.hosting import EVERYWHERE, LOOPBACK
 
 _PACKAGE = Path(__file__).parents[2]
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
-_EVERYWHERE = ("0.0.0.0", "::")
-_LEAST_GB = 1
 
 
 def add_flags(command: argparse.ArgumentParser) -> None:
@@ -32,42 +32,43 @@ def add_flags(command: argparse.ArgumentParser) -> None:
         help="a name by which visitors reach the app, as through a proxy; may be repeated",
     )
     command.add_argument(
+        "--prefix", default="", metavar="PATH", help="serve under this path, such as /manifold"
+    )
+    command.add_argument(
         "--limits",
         choices=("personal", "shared"),
-        help="on uploads and fits; default: shared if other computers can connect",
+        help="on uploads and fits; default: shared with --host, --allow-host or --prefix",
     )
     command.add_argument(
         "--memory",
-        type=float,
         metavar="GB",
-        help=f"for the whole server; default: 80%% of the computer's, and at most "
-        f"{limits.SHARED_MEMORY / 1e9:g} if shared",
+        help=f"for the whole server; default: 80%% of the computer's or the container's, and at "
+        f"most {limits.SHARED_MEMORY / 1e9:g} if shared",
     )
     command.add_argument("--no-browser", action="store_true", help="do not open a browser")
 
 
 def run(flags: argparse.Namespace) -> None:
     """Serve the app until the process is told to stop."""
-    host = (flags.host or _LOOPBACK[0]).strip("[]")
-    names = [_host_name(name) for name in flags.allow_host]
+    host = (flags.host or LOOPBACK[0]).strip("[]")
+    names = [*LOOPBACK, *map(_host_name, flags.allow_host)]
     if flags.port is not None and not 1 <= flags.port <= 65535:
         raise SettingError(f"The port must be between 1 and 65535, not {flags.port}.")
-    if flags.memory is not None and not _LEAST_GB <= flags.memory < math.inf:
-        raise SettingError(f"The memory must be at least {_LEAST_GB} GB, not {flags.memory:g}.")
+    if not re.fullmatch(r"/?([\w@~-][\w@~.-]*(/|$))*", flags.prefix, re.ASCII):
+        raise SettingError(f"--prefix needs a path such as /manifold, not {flags.prefix!r}.")
+    given = {hosting.LIMITS_VARIABLE: flags.limits, hosting.MEMORY_VARIABLE: flags.memory}
+    given = {name: value for name, value in given.items() if value}
+    # The server decides again when it starts. Here a fault still becomes one plain line.
+    hosting.decide(host, names, flags.prefix, os.environ | given)
     _check_address(host)
-    public = names or ([] if host in _LOOPBACK else [host])
-    if public:
-        print(f"Anyone who can reach {public[0]} can use this app: it has no password.", flush=True)
-    shared = flags.limits == "shared" if flags.limits else bool(public)
-    limits.choose(shared, flags.memory and flags.memory * 1e9)
-    if shared:
-        file_limits.share()
-    warm_up.when_listening.append(partial(_announce, host, not flags.no_browser))
+    os.environ.update(given)
+    if not flags.no_browser:
+        warm_up.when_listening.append(partial(_open_browser, host))
     # Collections would take a fifth of the imports' time. The warm-up allows them again.
     gc.disable()
     from streamlit.web.cli import main
 
-    main(streamlit_arguments(host, flags.port, names), prog_name="streamlit")
+    main(_streamlit_arguments(host, flags.port, names, flags.prefix), prog_name="streamlit")
 
 
 def app_script() -> Path:
@@ -75,35 +76,38 @@ def app_script() -> Path:
     return installed if installed.exists() else _PACKAGE.parent / "app.py"
 
 
-def streamlit_arguments(host: str, port: int | None, names: Sequence[str] = ()) -> list[str]:
+def jupyter_server() -> dict[str, Any]:
+    """How jupyter-server-proxy starts the app. It finds this function through pyproject.toml."""
+    # Other users of a hub can reach the port, and -P keeps a student's random.py from being run.
+    flags = ["--port={port}", "--limits=shared", "--no-browser"]
+    return {
+        "command": [sys.executable, "-P", "-m", "manifold_core", *flags],
+        "timeout": 60,
+        "launcher_entry": {
+            "title": "Manifold Lab",
+            "icon_path": str(app_script().parent / "pages" / "widgets" / "icon.svg"),
+        },
+    }
+
+
+def _streamlit_arguments(
+    host: str, port: int | None, names: Sequence[str], prefix: str
+) -> list[str]:
     """Flags outrank every config file, so a stray one cannot open the app to the network."""
-    # Unless they are given, a room's server cannot know the names by which visitors reach it.
-    allowed = [*_LOOPBACK, *names] if names or host in _LOOPBACK else ["*"]
     return [
         "run",
         str(app_script()),
         f"--server.address={host}",
         *([] if port is None else [f"--server.port={port}"]),
-        *(f"--server.allowedHosts={name}" for name in allowed),
-        f"--server.maxUploadSize={math.ceil(file_limits.MAX_BYTES / 1e6)}",
-        # Otherwise Streamlit advertises in the page, and still opens no browser for an st.App.
-        "--server.headless=true",
-        "--logger.hideWelcomeMessage=true",
+        *(f"--server.allowedHosts={name}" for name in names),
+        f"--server.baseUrlPath={prefix}",
     ]
 
 
-def address(host: str, port: int) -> str:
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
-def _announce(host: str, browser: bool, port: int) -> None:
-    everywhere = host in _EVERYWHERE
-    print(f"Manifold Lab is at {address(socket.gethostname() if everywhere else host, port)}")
-    print("Press Ctrl+C to stop it.", flush=True)
-    if browser:
-        own = address("localhost" if everywhere else host, port)
-        # Some browsers return only when they are closed.
-        threading.Thread(target=webbrowser.open, args=(own,), daemon=True).start()
+def _open_browser(host: str) -> None:
+    url = hosting.url("localhost" if host in EVERYWHERE else host)
+    # Some browsers return only when they are closed.
+    threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
 
 def _host_name(text: str) -> str:

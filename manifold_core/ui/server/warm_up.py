@@ -6,8 +6,13 @@ import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
-when_listening: list[Callable[[int], None]] = []
-"""Each is called with the port, once the server has one."""
+from manifold_core.ui.server import hosting, limits
+
+when_listening: list[Callable[[], None]] = []
+"""Each is called once the server has its port."""
+
+# In a small container, a cache of the usual size would leave no room for fits.
+_CACHE_SHARE = 0.2
 
 # Two threads that import the same packages at once can see them half initialised.
 _importing = threading.Lock()
@@ -20,9 +25,10 @@ def _work() -> None:
         sys.setswitchinterval(usual / 10)
         try:
             from manifold_core.data.builtin import builtin
-            from manifold_core.pipeline import Settings, embed, prepare
-            from manifold_core.ui.server import dispatch, limits
+            from manifold_core.pipeline import CACHE, Settings, embed, prepare
+            from manifold_core.ui.server import dispatch
 
+            CACHE.max_bytes = int(min(CACHE.max_bytes, _CACHE_SHARE * limits.current().memory))
             dispatch.queue(limits.current())  # Made here, so that two visitors cannot make two.
         finally:
             sys.setswitchinterval(usual)
@@ -34,10 +40,10 @@ def _work() -> None:
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    from streamlit import get_option
-
-    for announce in when_listening:
-        announce(get_option("server.port"))
+    # By now Streamlit has put its secrets into the environment, where some hosts set the limits.
+    hosting.configure()
+    for callback in when_listening:
+        callback()
     threading.Thread(target=_work, daemon=True).start()
     yield
 

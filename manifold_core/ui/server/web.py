@@ -1,5 +1,6 @@
 """What the server adds to Streamlit: the views' files, and a check on who connects."""
 
+import logging
 import re
 from functools import cache
 from hashlib import sha256
@@ -11,10 +12,16 @@ from starlette.requests import HTTPConnection, Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
 from manifold_core.ui.figures.files import ASSETS, zipped_plotly
 from manifold_core.ui.figures.single_page import single_page
-from manifold_core.ui.server import frames, visitors
+from manifold_core.ui.server import frames, hosting, uploads, visitors
+
+_UNKNOWN_NAME = (
+    "Manifold Lab does not answer under this name. To serve it to other people, start it with "
+    f"--allow-host NAME, or with the variable {hosting.LIMITS_VARIABLE}=shared."
+)
 
 
 def _plotly(request: Request) -> Response:
@@ -75,15 +82,18 @@ class PageHeaders:
                     headers.append("set-cookie", cookie)
             await send(message)
 
-        is_page = scope["type"] == "http" and "text/html" in Headers(scope=scope).get("accept", "")
-        await self.app(scope, receive, send_with_headers if is_page else send)
+        await self.app(scope, receive, send_with_headers if _is_page(scope) else send)
+
+
+def _is_page(scope: Scope) -> bool:
+    return scope["type"] == "http" and "text/html" in Headers(scope=scope).get("accept", "")
 
 
 class SameOriginOnly:
-    """Refuses requests made by other sites' pages.
+    """Refuses requests made by other sites' pages, and pages asked for under an unknown name.
 
-    Streamlit would refuse most of them too, but only after asking an outside service for this
-    machine's public address.
+    Streamlit would refuse most of the first kind too, but only after asking an outside service
+    for this machine's public address. The second kind would load, and then never connect.
     """
 
     def __init__(self, app: ASGIApp) -> None:
@@ -91,20 +101,32 @@ class SameOriginOnly:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope) if scope["type"] != "lifespan" else Headers()
-        if "origin" not in headers or urlsplit(headers["origin"]).netloc == headers.get("host"):
+        origin, host = headers.get("origin"), headers.get("host")
+        if _is_page(scope) and not is_host_allowed(host):
+            await PlainTextResponse(_UNKNOWN_NAME, 403)(scope, receive, send)
+        elif origin is None or urlsplit(origin).netloc == host:
             await self.app(scope, receive, send)
         elif scope["type"] == "websocket":
+            logging.getLogger(__name__).warning(
+                "A page at %r was refused as %r. A proxy must pass Host on unchanged.", origin, host
+            )
             await send({"type": "websocket.close", "code": 1008})
         else:
-            await PlainTextResponse("Requests from other sites are refused.", 403)(
-                scope, receive, send
-            )
+            refusal = PlainTextResponse("Requests from other sites are refused.", 403)
+            await refusal(scope, receive, send)
 
 
-ROUTES = [
-    Route("/lab/plotly.min.js", _plotly),
-    Route("/lab/page.html", _blank_page),
-    Route("/lab/views/{name}", _module),
-    frames.ROUTE,
-]
-MIDDLEWARE = [Middleware(SameOriginOnly), Middleware(PageHeaders)]
+def routes() -> list[Route]:
+    """The pages ask for these by relative addresses, so a proxy may keep a prefix or strip it."""
+    return [
+        Route(f"{hosting.prefix()}/lab/{path}", endpoint, methods=[method])
+        for method, path, endpoint in (
+            ("GET", "plotly.min.js", _plotly),
+            ("GET", "page.html", _blank_page),
+            ("GET", "views/{name}", _module),
+            ("POST", "frames/{token}", frames.frame),
+        )
+    ]
+
+
+MIDDLEWARE = [Middleware(one) for one in (SameOriginOnly, uploads.BoundedUploads, PageHeaders)]

@@ -1,0 +1,161 @@
+"""Worker processes that can be ended at any moment, and the messages to and from them."""
+
+import hashlib
+import io
+import os
+import pickle
+import signal
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from typing import Any
+
+import cloudpickle
+import psutil
+from joblib.externals.loky.backend import get_context
+
+from manifold_core.errors import LabError
+
+_THREAD_COUNTS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "LOKY_MAX_CPU_COUNT",
+)
+
+
+class Worker:
+    """Runs `serve(connection)`. With a `niceness`, it keeps to one thread and yields to others."""
+
+    def __init__(self, serve: Callable[[Connection], None], niceness: int = 0) -> None:
+        # loky and its helpers would otherwise import from the current folder, say its random.py.
+        os.environ["PYTHONSAFEPATH"] = "1"
+        self.connection, far_end = Pipe()
+        lifeline, self._lifeline = Pipe(duplex=False)
+        # Unlike the standard library's, loky's processes do not run the main script again.
+        self._process: Any = get_context("loky").Process(
+            target=_serve_while_parent_lives,
+            args=(serve, far_end, lifeline),
+            daemon=True,
+            env=dict.fromkeys(_THREAD_COUNTS, "1") if niceness else {},
+        )
+        self._process.start()
+        far_end.close()
+        lifeline.close()
+        self.process = psutil.Process(self._process.pid)
+        if niceness and sys.platform == "win32":
+            self.process.nice(psutil.IDLE_PRIORITY_CLASS)
+        elif niceness:
+            # Only root may raise a priority, and the server's may be low already.
+            self.process.nice(max(niceness, self.process.nice()))
+
+    @property
+    def memory(self) -> int:
+        """The bytes that it holds; 0 once it has ended."""
+        with suppress(psutil.NoSuchProcess):
+            return int(self.process.memory_info().rss)
+        return 0
+
+    def pause(self, paused: bool) -> None:
+        with suppress(psutil.NoSuchProcess):
+            self.process.suspend() if paused else self.process.resume()
+
+    def kill(self) -> None:
+        """Whoever is talking to it then gets an EOFError or an OSError."""
+        with suppress(psutil.NoSuchProcess):
+            # A plugin's own processes would live on, and could keep the connection open.
+            for process in *self.process.children(recursive=True), self.process:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+
+    def close(self) -> None:
+        self.kill()
+        self._process.join()
+        self.connection.close()
+        self._lifeline.close()
+
+
+def _serve_while_parent_lives(
+    serve: Callable[[Connection], None], connection: Connection, lifeline: Connection
+) -> None:
+    def end_with_parent() -> None:
+        with suppress(EOFError):
+            lifeline.recv()
+        os._exit(0)
+
+    # Ctrl+C reaches every process of the terminal, but it is the parent's to act on.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        # A paused worker cannot watch its lifeline. In a group of its own, the system ends it.
+        os.setpgid(0, 0)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    with suppress(EOFError, ConnectionError):
+        serve(connection)
+
+
+class Unpicklable(LabError):
+    """A value holds something that cannot leave its process, such as an open file."""
+
+
+@dataclass(frozen=True)
+class Pickled:
+    """A value on its way between processes. Its arrays travel beside the pickle, uncopied."""
+
+    data: bytes
+    buffers: list[Any]
+
+    @classmethod
+    def of(cls, value: object, place: Callable[[object], int | None] | None = None) -> "Pickled":
+        """`place` numbers the objects that the receiver has too, which then do not travel."""
+
+        class Referring(cloudpickle.Pickler):
+            def persistent_id(self, part: object) -> int | None:
+                return place(part) if place else None
+
+        stream, buffers = io.BytesIO(), list[pickle.PickleBuffer]()
+        pickler = Referring if place else cloudpickle.Pickler
+        try:
+            pickler(stream, 5, buffer_callback=buffers.append).dump(value)
+        except (pickle.PicklingError, AttributeError, TypeError) as error:
+            raise Unpicklable(f"This work cannot pass between processes: {error}.") from error
+        return cls(stream.getvalue(), [buffer.raw() for buffer in buffers])
+
+    def load(self, referred: Sequence[object] = ()) -> Any:
+        """`referred` holds the objects that did not travel, by their numbers."""
+
+        class Unpickler(pickle.Unpickler):
+            def persistent_load(self, place: int) -> object:
+                return referred[place]
+
+        return Unpickler(io.BytesIO(self.data), buffers=self.buffers).load()
+
+    @property
+    def size(self) -> int:
+        return len(self.data) + sum(map(len, self.buffers))
+
+    def digest(self) -> str:
+        hasher = hashlib.sha256(self.data)
+        for buffer in self.buffers:
+            hasher.update(hashlib.sha256(buffer).digest())
+        return hasher.hexdigest()
+
+
+def send(connection: Connection, heading: object, *values: Pickled) -> None:
+    connection.send((heading, [len(value.buffers) for value in values]))
+    for value in values:
+        for part in value.data, *value.buffers:
+            connection.send_bytes(part)
+
+
+def receive(connection: Connection) -> tuple[Any, list[Pickled]]:
+    heading, counts = connection.recv()
+    # Arrays over `bytes` would be read-only, which some of SciPy's routines refuse.
+    return heading, [
+        Pickled(connection.recv_bytes(), [bytearray(connection.recv_bytes()) for _ in range(count)])
+        for count in counts
+    ]
