@@ -59,6 +59,8 @@ def test_what_only_looks_like_a_block_sets_nothing_aside():
     lags = pd.DataFrame(X[:, :5]).add_prefix("lag")
     for table in (dummies, lags):
         assert data_of(table.assign(Sugar=SUGAR)).X.shape[1] == table.shape[1] + 1
+    weather = [f"{what}_{when}" for what in ("rain", "wind") for when in "abcdef"]
+    assert data_of(pd.DataFrame(X, columns=weather).assign(Sugar=SUGAR)).X.shape[1] == 13
     genes = pd.DataFrame(X * np.arange(1, 13)).add_prefix("ENSG")
     assert data_of(genes.assign(MYC=5 * X[:, 0], EGFR=6 * X[:, 1])).X.shape[1] == 14
 
@@ -162,3 +164,14 @@ def test_distances_with_many_zeros_and_a_graph():
     ring = np.roll(np.eye(12), 1, axis=1)
     graph = data_of(pd.DataFrame(ring + ring.T), False)
     assert not graph.distances and questions(graph)[0].choices[0][1] == {"distances": True}
+
+
+@pytest.mark.parametrize(("grades", "features"), [(4, ["x", "y", "p", "q", "r"]), (2, ["x", "y"])])
+def test_nominal_grades_on_one_scale_are_measurements_and_flags_are_not(grades, features):
+    levels = ",".join(map(str, range(grades)))
+    head = "@relation r\n@attribute x real\n@attribute y real\n"
+    head += "".join(f"@attribute {name} {{{levels}}}\n" for name in ("p", "q", "r", "class"))
+    table = pd.DataFrame(RANDOM.integers(grades, size=(40, 6)), columns=[*"xypqr", "class"])
+    table[["x", "y"]] = X[:, :2]
+    data = data_of(f"{head}@data\n{table.to_csv(index=False, header=False)}".encode())
+    assert np.array_equal(data.X, table[features]) and data.label_name == "class"

@@ -46,6 +46,9 @@ def block_among(table: pd.DataFrame, names: Sequence[str]) -> list[str]:
     families = like_named(names)
     if not (families and 0 < len(names) - sum(map(len, families)) <= _MOST_BESIDE):
         return list(names)
+    # Names that share several words, as in rain_min, wind_min and wind_max, make a mixed table.
+    if sum(len(set(map(name_pattern, family))) > 1 for family in families) > 1:
+        return list(names)
     some = sampled_numbers(table, names)
     alike = {name for one in families if not _are_dummies(some[one]) for name in one}
     beside = [name for name in names if name not in alike]

@@ -1,5 +1,7 @@
 """Tables whose columns have types of their own: data frames and Parquet."""
 
+from collections import Counter
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +18,9 @@ from manifold_core.data.parsed import Declared, Parsed, distinct_names
 from manifold_core.errors import DataError
 from manifold_core.notes import remark
 from manifold_core.wording import listed
+
+# Two columns may well have the same categories, as a true and a predicted class do.
+_FEWEST_ITEMS = 3
 
 
 def read_parquet(content: bytes, options: ReadOptions) -> Parsed:
@@ -84,6 +89,12 @@ def with_vectors(parsed: Parsed) -> Parsed:
             declared |= dict.fromkeys(items, "vector")
         captions = [row[:at] + [""] * (width - 1) + row[at:] for row in captions]
     return replace(parsed, table=table, declared=declared, captions=captions)
+
+
+def scale_items(categories: Mapping[str, Collection[Any]]) -> set[str]:
+    """The columns that share their declared categories, as the items of a questionnaire do."""
+    uses = Counter(map(frozenset, categories.values()))
+    return {name for name, one in categories.items() if uses[frozenset(one)] >= _FEWEST_ITEMS}
 
 
 def _texts(table: pd.DataFrame) -> list[str]:

@@ -16,6 +16,8 @@ from manifold_core.errors import DataError
 
 HEAD_ROWS = 150
 COLUMNS_EXAMINED = 1000
+# Fewer numbers may all rise or all fall by chance.
+_LONG_RUN = 12
 
 Rows = list[list[str]]
 _TITLE = re.compile(r"(?i)(\w+[ _.])?(id|name|sample|class|label|gene|country|species|wavelength)")
@@ -73,7 +75,7 @@ def find_layout(head: Rows, options: ReadOptions) -> Layout:
     elif len(names) < width - 1 and len(words := " ".join(names).split()) == width:
         names = words  # A header that was typed by hand has spaces in place of some separators.
     width = max(width, len(names))
-    count = 0
+    count = int(_is_second_axis(names, below, width, numeric))
     while count < min(5, len(below) - 1) and _is_caption(below[count], numeric):
         count += 1
     captions = [padded(row, width) for row in below[:count]]
@@ -165,6 +167,15 @@ def _is_header(row: list[str], below: Rows, width: int, numeric: list[int]) -> b
     return bool(own and own > np.percentile([_axis_grade(one, numeric) for one in below], 90))
 
 
+def _is_second_axis(names: list[str], below: Rows, width: int, numeric: list[int]) -> bool:
+    """Whether the next row gives the header's wavelengths again, in another unit."""
+    rows = [names, *below[:10]]
+    if len(numeric) < _LONG_RUN or len(below) < 10 or any(len(row) != width for row in rows):
+        return False
+    is_axis = (_axis_grade(row, numeric) > 0 for row in rows)
+    return next(is_axis) and next(is_axis) and not any(is_axis)
+
+
 def _axis_grade(row: list[str], numeric: list[int]) -> int:
     """2 for years or even steps, 1 for a long run one way, as of wavelengths, and else 0."""
     numbers = (row[at] for at in numeric if is_number(row[at]))
@@ -177,4 +188,4 @@ def _axis_grade(row: list[str], numeric: list[int]) -> int:
     titled = _words(row, numeric) and len(cells) > 2 and steps.min() > 0
     if years or titled or (len(cells) >= 6 and np.allclose(steps, steps[0])):
         return 2
-    return int(len(cells) >= 12 and (steps.min() > 0 or steps.max() < 0))
+    return int(len(cells) >= _LONG_RUN and (steps.min() > 0 or steps.max() < 0))

@@ -2,7 +2,6 @@
 
 import io
 import warnings
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -15,11 +14,8 @@ from scipy.spatial.distance import squareform
 from manifold_core.data import limits
 from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import Parsed
-from manifold_core.data.readers.frames import from_frame, whole_if_exact
+from manifold_core.data.readers.frames import from_frame, scale_items, whole_if_exact
 from manifold_core.data.readers.variables import choose, parse_variables, ranked
-
-# So many columns with the same value labels are the items of a scale, and stay numbers.
-_ITEMS_OF_A_SCALE = 3
 
 
 def read_stata(content: bytes, options: ReadOptions) -> Parsed:
@@ -45,10 +41,9 @@ def _with_value_labels(format: str, read: Callable[..., Any], content: bytes) ->
     for name in frame.select_dtypes("float"):
         frame[name] = whole_if_exact(frame[name])
     labels = about.variable_value_labels
-    uses = Counter(frozenset(words.items()) for words in labels.values())
+    items = scale_items({name: words.items() for name, words in labels.items()})
     for name, words in labels.items():
-        is_item = uses[frozenset(words.items())] >= _ITEMS_OF_A_SCALE
-        if not is_item and frame[name].dropna().isin(list(words)).all():
+        if name not in items and frame[name].dropna().isin(list(words)).all():
             frame[name] = frame[name].map(words).astype("category")
     return replace(from_frame(format, frame), options=ReadOptions(samples_in="rows"))
 

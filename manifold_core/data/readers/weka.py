@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from manifold_core.data import limits
+from manifold_core.data.infer.vocabulary import class_rank
 from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import Declared, Parsed, distinct_names
-from manifold_core.data.readers.frames import plain_column, whole_if_exact
+from manifold_core.data.readers.frames import plain_column, scale_items, whole_if_exact
 from manifold_core.data.readers.text import as_utf8
 from manifold_core.errors import DataError
 from manifold_core.notes import remark
@@ -23,6 +24,7 @@ _QUOTED_OR_COMMENT = re.compile(_QUOTED + r"|[ \t]*%.*")
 # Nor does it know that tabs may part the values, or that a row may end in its weight.
 _QUOTED_OR_TAB = re.compile(_QUOTED + r"|\{.*\}|(?<=[^\s,])( *\t[ \t]*)(?=[^\s,])")
 _WEIGHT = re.compile(r"(?m)(?<=[^\s,])[, \t]+\{ *[\d.eE+-]+ *\}[ \t]*$")
+_GRADE = re.compile(r"-?(0|[1-9][0-9]*)")
 _REWRITES = (
     (_TYPE + r"(?<=\s)date\b.*", r"@attribute \1 string"),
     (_TYPE + r"(?<=\s)(integer|real|numeric)\b.*", r"@attribute \1 real"),
@@ -70,8 +72,10 @@ def read(content: bytes, options: ReadOptions) -> Parsed:
     if not parts:
         raise DataError("The file has a header but no rows of data.")
     table = pd.concat(parts, ignore_index=True)
-    pairs = zip(names, kinds, strict=True)
-    declared: dict[str, Declared] = {n: "text" for n, kind in pairs if isinstance(kind, list)}
+    nominal = {n: kind for n, kind in zip(names, kinds, strict=True) if isinstance(kind, list)}
+    items = scale_items({n: values for n, values in nominal.items() if _are_grades(n, values)})
+    table = table.astype(dict.fromkeys(items, np.float64))
+    declared: dict[str, Declared] = {name: "text" for name in nominal if name not in items}
     for name in declared:
         table[name] = plain_column(table[name])
     for name in table.select_dtypes("number") if len(names) < 90 else ():
@@ -79,3 +83,9 @@ def read(content: bytes, options: ReadOptions) -> Parsed:
     unused = remark("skipped", f"Did not use the weights of {counted(weighted, 'row')}.")
     made = ReadOptions(encoding=encoding, samples_in="rows")
     return Parsed("ARFF", table, made, notes=[unused] if weighted else [], declared=declared)
+
+
+def _are_grades(name: str, values: list[str | None]) -> bool:
+    """Columns of 0 and 1 are no grades, since that is how a row's several labels are stored."""
+    whole = all(_GRADE.fullmatch(str(value)) for value in values)
+    return whole and len(values) > 2 and class_rank(name) is None

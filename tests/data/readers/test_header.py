@@ -108,3 +108,11 @@ def test_a_header_that_is_too_short_is_cut_at_its_spaces_or_else_named():
 def test_wavelengths_in_wide_digits_are_a_header():
     frame = pd.DataFrame(SPECTRA, columns=["４００", *map(str, range(410, 540, 10))])
     assert np.array_equal(data_of(frame.to_csv(index=False)).X, SPECTRA)
+
+
+def test_wavelengths_again_in_another_unit_are_no_sample():
+    axis = 679 + 15.5 * np.arange(14)
+    data = data_of(pd.DataFrame([axis, *SPECTRA], ["cm-1", *NAMES], WAVELENGTHS).to_csv())
+    assert np.array_equal(data.X, SPECTRA) and "Skipped 1 row" in " ".join(data.notes)
+    rising = np.abs(SPECTRA).cumsum(axis=1).round(3) + 0.001 * np.arange(14)
+    assert len(data_of(pd.DataFrame(rising, NAMES, WAVELENGTHS).to_csv()).X) == 25
