@@ -38,7 +38,7 @@ def escaped(text: object) -> str:
     line = "".join(
         sign if sign.isprintable() else " " for sign in unicodedata.normalize("NFC", str(text))
     )
-    parts = []
+    parts: list[str] = []
     for is_known, signs in groupby(line, lambda sign: bool(_spelled(sign))):
         run = "".join(signs)
         if is_known:

@@ -31,8 +31,8 @@ SHOW = {
     "workbench": workbench.chapter,
     "exercises": exercises.chapter,
     "write-it": write_it.chapter,
-    "family": family.chart,
-    "breaks": breaks.cases,
+    "family": family.chapter,
+    "breaks": breaks.chapter,
     "real-data": real_data.chapter,
 }
 

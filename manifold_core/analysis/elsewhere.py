@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from manifold_core import textbook
-from manifold_core.analysis.checker.differences import Solutions, axes_difference
+from manifold_core.analysis.checker.differences import Eigenpairs, axes_difference
 from manifold_core.analysis.checker.verdict import PARAMETER_NAMES, Verdict, check
 from manifold_core.analysis.groups import original_table, table_rows
 from manifold_core.arrays import Floats, Integers
@@ -25,8 +25,8 @@ MAX_CHECKED_ROWS = 3000
 
 
 @dataclass(frozen=True, eq=False)
-class Given:
-    """Stands where a result has its estimator."""
+class GivenCoordinates:
+    """Takes the place of the estimator in a `Result`."""
 
     embedding_: Floats
     notes_: list[Note]
@@ -40,12 +40,14 @@ def given_result(
     *,
     true_proportions: bool = False,
 ) -> Result:
-    """`coordinates` has a row for each row of X."""
+    """A result that holds `coordinates`, which have a row for each row of `prepared.X`."""
     if not np.isfinite(coordinates).all():
         missing = counted(int((~np.isfinite(coordinates)).any(axis=1).sum()), "sample")
         raise DataError(f"{quoted(name)} has no coordinates for {missing}.")
     summary = f"The coordinates in {name} were made elsewhere."
-    method = Method(ELSEWHERE, name, summary, Given, (), places_new=False, registration=name)
+    method = Method(
+        ELSEWHERE, name, summary, GivenCoordinates, (), places_new=False, registration=name
+    )
     d = coordinates.shape[1]
     settings = Settings(
         ELSEWHERE,
@@ -54,7 +56,7 @@ def given_result(
         metric=prepared.metric,
         _method=method,
     )
-    given = Given(coordinates.astype(float), notes or [])
+    given = GivenCoordinates(coordinates.astype(float), notes or [])
     correction: Floats = np.eye(d)
     if true_proportions:
         correction = correction_for(given.embedding_, prepared.point_set())
@@ -98,15 +100,15 @@ def _numbered(names: pd.Index, rows: Integers) -> bool:
     return any(names.tolist() == list(map(str, rows + start)) for start in (0, 1))
 
 
-def compared(coordinates: Floats, name: str, panel: Result) -> Verdict:
-    """Whether these are the very coordinates of a `panel`."""
+def compare_with_panel(coordinates: Floats, name: str, panel: Result) -> Verdict:
+    """Whether `coordinates` are those of a `panel`, up to each axis's sign and scale."""
     # True proportions mix the axes, so the method's own are compared.
     axes, skipped = panel.estimator.embedding_, int(bool(panel.settings.method_info.trivial))
     vectors = np.hstack([np.ones((len(axes), skipped)), axes])
-    known = Solutions(np.arange(vectors.shape[1], dtype=float), vectors, skipped, complete=False)
+    known = Eigenpairs(np.arange(vectors.shape[1], dtype=float), vectors, skipped, complete=False)
     if fault := axes_difference(coordinates, known, axes.shape[1]):
         text = f"These coordinates are not {name}. {fault.text}"
-        return Verdict(False, "Y", text, fault.slip, fault.nearness)
+        return Verdict(False, "Y", text, fault.slip, fault.similarity)
     text = f"These coordinates match {name}, up to the sign and scale of each axis."
     return Verdict(True, None, text)
 
@@ -124,7 +126,7 @@ def formula_parameters(result: Result) -> dict[str, Any] | None:
     return parameters
 
 
-def checked(
+def check_by_formulas(
     coordinates: Floats, prepared: Prepared, name: str, method: str, parameters: dict[str, Any]
 ) -> Verdict | None:
     """Whether `coordinates` are right by a panel's published formulas, if those have a solution.
@@ -140,6 +142,9 @@ def checked(
 
 
 def is_projection(coordinates: Floats, prepared: Prepared) -> bool:
-    """Whether a linear map could have given them, generously: a quick way to rule one out."""
+    """Whether a linear map could have given `coordinates`. It rules LPP and NPE out quickly.
+
+    The limit is just above the 5% that the checker allows for rounding.
+    """
     Z, Y = (table - table.mean(axis=0) for table in (prepared.X, coordinates))
     return bool(np.linalg.norm(Y - Z @ np.linalg.lstsq(Z, Y)[0]) <= 0.06 * np.linalg.norm(Y))

@@ -1,4 +1,4 @@
-"""`manifold-lab check`: a folder of answers in, a line for each out."""
+"""`manifold-lab check` marks a folder of answers to the exercises."""
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
@@ -23,7 +23,7 @@ def run(arguments: Namespace) -> None:
 
     from manifold_core.export.spreadsheet import csv_bytes
     from manifold_core.ui.lesson.exercises import RESULTS, Mark, mark_file
-    from manifold_core.ui.lesson.typed import MOST_BYTES
+    from manifold_core.ui.lesson.parsing import MOST_BYTES
 
     marks = {}
     for file in files:
@@ -56,7 +56,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _files(path: Path, written: Path | None) -> list[Path]:
-    """Without hidden files, Excel's lock files, and the marks of an earlier run."""
+    """The files under `path`, without hidden ones, Excel's lock files and earlier marks."""
     if not path.is_dir():
         if not path.exists():
             raise DataError(f"There is no file or folder called {path}.")

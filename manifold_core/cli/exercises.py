@@ -25,8 +25,8 @@ def add_flags(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     names = [name for name in (arguments.output, arguments.key) if name]
     outputs.check(names, [])
+    from manifold_core.ui.lesson.documents import as_html, as_latex
     from manifold_core.ui.lesson.exercises import Exercise
-    from manifold_core.ui.lesson.worked import as_html, as_latex
 
     formats = {".html": as_html, ".tex": as_latex}
     for name in names:

@@ -5,14 +5,14 @@ from typing import Any
 import streamlit as st
 
 from manifold_core.data.builtin import BUILTINS
-from manifold_core.ui.lesson.cases import CASES, onward
+from manifold_core.ui.lesson.case_exhibits import case_exhibit
+from manifold_core.ui.lesson.cases import CASES, link_values
 from manifold_core.ui.lesson.contents import CASE_TITLES
-from manifold_core.ui.lesson.evidence import evidence
 from pages.lesson import prose
-from pages.lesson.onward import go_on
+from pages.lesson.navigation import open_page
 from pages.widgets import messages, sliders, state, views
 
-_DIALS = {
+_SLIDER_LABELS = {
     "k": "Neighbours, k",
     "n": "Points",
     "noise": "Noise",
@@ -27,8 +27,8 @@ def open_case(key: str | None) -> None:
     state.put(case=key or state.get("case"), notch=None)
 
 
-def cases() -> None:
-    prose.Text("breaks").say("opening")
+def chapter() -> None:
+    prose.Text("breaks").show("opening")
     with prose.column("cases"):
         key = state.bound(
             st.pills,
@@ -41,14 +41,14 @@ def cases() -> None:
         )
     case, text = CASES[key], prose.Text(f"cases/{key}")
     with messages.working():
-        # The prose is about the case as it opens; only the readout follows the dial.
-        opening = evidence(key, case.first_notch).quoted_values
+        # The prose is about the case as it opens; only the readout follows the slider.
+        opening = case_exhibit(key, case.first_notch).quoted_values
     prose.column("case-title").subheader(CASE_TITLES[key], anchor=False)
-    text.say("setting", opening)
+    text.show("setting", opening)
     with prose.exhibit("case"):
-        notch = _dial(key)
+        notch = _slider(key)
         with messages.working():
-            shown = evidence(key, notch)
+            shown = case_exhibit(key, notch)
         prose.linked("case", shown.points, shown.panels, "23rem")
         text.readout("readout", shown.quoted_values)
     if shown.spectra:
@@ -56,28 +56,28 @@ def cases() -> None:
             for place, cell in enumerate(prose.side_by_side("spectra", len(shown.spectra))):
                 with cell:
                     views.chart(f"lesson-spectra-{place}", shown.spectra[place], "14rem")
-    text.say("question", opening)
+    text.show("question", opening)
     text.fold("answer", opening, icon="lightbulb")
     with prose.column("onward", horizontal=True):
         if st.button("Go on in Explore", icon=":material/3d_rotation:"):
-            go_on("explore", onward(case.at(notch)))
+            open_page("explore", link_values(case.at(notch)))
         if st.button("Go on in Compare", icon=":material/compare:"):
-            go_on("compare", onward(case.at(notch)))
+            open_page("compare", link_values(case.at(notch)))
     prose.Text("breaks").fold("scores", icon="straighten")
 
 
-def _dial(key: str) -> int:
+def _slider(key: str) -> int:
     case, notch = CASES[key], state.get("notch")
     notches = list(range(1, len(case.notches) + 1))
 
     def label(notch: int) -> str:
         value: Any = case.notches[notch - 1]
-        return BUILTINS[value].title if case.dial == "data" else prose.number(value, ",g")
+        return BUILTINS[value].title if case.varied == "data" else prose.number(value, ",g")
 
-    with prose.column("dial"):
+    with prose.column("case-slider"):
         chosen: int = state.bound(
             sliders.select_slider,
-            _DIALS[case.dial],
+            _SLIDER_LABELS[case.varied],
             "notch",
             shown=notch if notch in notches else case.first_notch,
             options=notches,

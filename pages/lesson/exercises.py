@@ -7,7 +7,7 @@ import streamlit as st
 
 from manifold_core.data.files import File
 from manifold_core.errors import DataError
-from manifold_core.ui.lesson import exercises, typed
+from manifold_core.ui.lesson import exercises, parsing
 from manifold_core.ui.lesson.contents import BY_HAND, MAX_EXERCISE_SEED
 from manifold_core.ui.lesson.exercises import STEP_NAMES, Exercise
 from manifold_core.ui.lesson.worked import Table
@@ -20,12 +20,12 @@ _MOST_CHARACTERS = 5000
 
 def chapter() -> None:
     text = prose.Text("exercises")
-    text.say("opening")
+    text.show("opening")
     exercise = _chosen()
     points = ", ".join(
         f"$x_{number} = ({x:g}, {y:g})$" for number, (x, y) in enumerate(exercise.example.points, 1)
     )
-    text.say("problem", {"points": points, "settings": exercise.example.settings})
+    text.show("problem", {"points": points, "settings": exercise.example.settings})
     below = {}
     for place, table in enumerate(exercise.answer_tables(blank=True), 1):
         with prose.column(f"step-{table.name}"):
@@ -49,7 +49,7 @@ def chapter() -> None:
         elif mark.result == "incomplete" and answers:
             st.info(messages.literal(mark.message))
         with st.container(horizontal=True):
-            # Leaving a box checks it. A finger needs somewhere to go for that.
+            # A box is checked when it loses the focus, so this button only has to take that.
             st.button("Check", type="primary")
             _hand_in(exercise, entries, unread=len(problems))
             if mark.result == "right":
@@ -68,7 +68,7 @@ def chapter() -> None:
 
 
 def _hand_in(exercise: Exercise, entries: dict[str, str], unread: int) -> None:
-    """The button appears only after a run, as a direct click would outrun the last box's text."""
+    """The download is in a menu, whose opening reruns the page with the last box's text."""
     menu = st.popover("Hand in", key="hand in", on_change="rerun")
     if menu.open:
         with menu:
@@ -118,10 +118,13 @@ def _entry(exercise: Exercise, table: Table, place: int) -> None:
 def _receive(exercise: Exercise, step: str, files: list[File]) -> None:
     name, content = files[0]
     try:
-        lines = typed.lines_in(content)
-        found = exercises.answers_in(lines)
-        exercise, answers = found or (exercise, {step: exercises.lone_step(exercise, step, lines)})
-        entries = {step: typed.text_of(values) for step, values in answers.items()}
+        lines = parsing.read_lines(content)
+        found = exercises.read_answer_file(lines)
+        exercise, answers = found or (
+            exercise,
+            {step: exercises.read_single_step(exercise, step, lines)},
+        )
+        entries = {step: parsing.format_table(values) for step, values in answers.items()}
         if any(len(entry) > _MOST_CHARACTERS for entry in entries.values()):
             raise DataError("It holds far more numbers than the exercise asks for.")
     except DataError as error:

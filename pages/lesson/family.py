@@ -9,9 +9,9 @@ from pages.lesson import prose
 from pages.widgets import messages, state
 
 
-def chart() -> None:
+def chapter() -> None:
     text = prose.Text("family")
-    text.say("opening")
+    text.show("opening")
     with prose.exhibit("family"):
         with prose.column("family-data"):
             name = state.bound(
@@ -27,4 +27,4 @@ def chart() -> None:
         with prose.column("family-chart"):
             prose.chart("family", figure, "40rem")
     text.readout(name, {"n": FAMILY_SETS[name], "drawn": MAX_DRAWN})
-    text.say("closing")
+    text.show("closing")

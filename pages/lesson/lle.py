@@ -16,21 +16,21 @@ _MOST_IN_A_PATCH = 20
 
 def neighbours() -> None:
     text = prose.Text("lle-neighbours")
-    text.say("opening", {"n": ROLL_SIZE})
+    text.show("opening", {"n": ROLL_SIZE})
     with prose.exhibit("neighbours"):
         point, k = _point_and_k(MOST_NEIGHBOURS)
         _picker("neighbours", roll.neighbour_panels(k), point, "25rem")
         text.readout("readout", roll.neighbour_values(point, k))
-    text.say("closing")
+    text.show("closing")
 
 
 def weights() -> None:
     text = prose.Text("lle-weights")
-    text.say("opening")
+    text.show("opening")
     workbench.small_view("gram", "lle", ("neighbours", "G", "weights"), "17rem")
-    text.say("solution")
+    text.show("solution")
     text.fold("derivation")
-    text.say("roll")
+    text.show("roll")
     with prose.exhibit("patch"):
         point, k = _point_and_k(_MOST_IN_A_PATCH)
         local = patch.patch_at(point, k, state.get("lle_reg"))
@@ -43,16 +43,11 @@ def weights() -> None:
         text.readout("readout", quoted)
     with prose.exhibit("roll-gram"), prose.column("roll-gram"):
         prose.chart("roll-gram", patch.gram_figure(local), "28rem", beside=5)
-    text.say("regularisation")
+    text.show("regularisation")
     with prose.exhibit("reg"):
-        with prose.column("reg"):
-            state.bound(
-                sliders.select_slider,
-                "Regularisation, reg",
-                "lle_reg",
-                options=sorted({*patch.REGS, state.get("lle_reg")}),
-                format_func=lambda reg: prose.number(reg, ".12g"),
-            )
+        prose.slider(
+            "Regularisation, reg", "lle_reg", patch.REGS, lambda reg: prose.number(reg, ".12g")
+        )
         figures = (
             patch.eigenvalue_figure(local),
             patch.weights_figure(local),
@@ -60,16 +55,16 @@ def weights() -> None:
         )
         prose.charts("reg", *figures)
         text.readout("floored" if local.floored else "regularised", quoted)
-    text.say("closing")
+    text.show("closing")
 
 
 def embedding() -> None:
     text, index = prose.Text("lle-embedding"), state.get("eigenvector")
     quoted = eigenvectors.quoted_values(index)
-    text.say("opening", quoted)
+    text.show("opening", quoted)
     workbench.small_view("matrices", "lle", ("W", "M"), "23rem")
     text.readout("matrices", quoted)
-    text.say("eigenvectors")
+    text.show("eigenvectors")
     with prose.exhibit("painted"):
         with prose.column("eigenvector"):
             state.bound(
@@ -77,14 +72,14 @@ def embedding() -> None:
             )
         prose.linked("painted", roll.roll_points(), eigenvectors.painted_panels(index), "22rem")
         text.readout("painted" if index else "constant", quoted)
-    text.say("picture", quoted)
+    text.show("picture", quoted)
     with prose.exhibit("result"):
         left, right = prose.side_by_side("result", 2)
         with left:
             views.chart("lesson-spectrum", eigenvectors.spectrum(index), "20rem", _paint)
         with right:
             prose.linked("result", roll.roll_points(), eigenvectors.embedding_panels(), "20rem")
-    text.say("closing", quoted)
+    text.show("closing", quoted)
     text.fold("derivation")
 
 

@@ -5,7 +5,7 @@ A file in text/ is Markdown, cut into passages by lines like `<!-- name -->`. In
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,16 +17,14 @@ from streamlit.delta_generator import DeltaGenerator
 from manifold_core.arrays import Floats
 from manifold_core.ui.figures.scene import Panel
 from manifold_core.ui.figures.theme import Figure
-from manifold_core.ui.lesson.drawing import enlarged
+from manifold_core.ui.lesson.drawing import QuotedValues, enlarged
 from pages.widgets import sliders, state, views
 
 _HERE = Path(__file__).parent
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _PRESENTING_ZOOM = 4 / 3
 BESIDE_CHARTS, BESIDE_PANELS = 11.5, 14.5
-"""The rem that the page's header, controls and a readout take. Panels also have a key."""
-
-QuotedValues = Mapping[str, Any]
+"""The height, in rem, of the page's header, the controls and a readout. Panels add a legend."""
 
 
 @cache
@@ -60,7 +58,7 @@ def filled(passage: str, quoted: QuotedValues) -> str:
 
 
 def matrix(cells: Floats) -> str:
-    """In LaTeX, to two decimals."""
+    """The `cells` as a LaTeX matrix, to two decimals."""
     rows = (" & ".join(f"{cell:g}" for cell in row) for row in np.round(cells, 2) + 0.0)
     return r"\begin{pmatrix}" + r" \\ ".join(rows) + r"\end{pmatrix}"
 
@@ -75,19 +73,18 @@ def exhibit(key: str) -> DeltaGenerator:
     return st.container(key=f"exhibit-{key}", gap="xsmall")
 
 
-def dial(
-    label: str, name: str, stops: Sequence[float], style: str = "{:,g}", follow: bool = True
+def slider(
+    label: str,
+    name: str,
+    stops: Sequence[float],
+    shown_as: Callable[[Any], str] = "{:,g}".format,
+    **options: Any,
 ) -> Any:
-    """A slider over some stops, for the setting `name`."""
-    options = sorted({*stops, state.get(name)})
-    with column(f"dial-{name}"):
+    """A slider for the setting `name`, over the `stops` and any other value that a link gave."""
+    stops = sorted({*stops, state.get(name)})
+    with column(f"slider-{name}"):
         return state.bound(
-            sliders.select_slider,
-            label,
-            name,
-            options=options,
-            format_func=style.format,
-            follow=follow,
+            sliders.select_slider, label, name, options=stops, format_func=shown_as, **options
         )
 
 
@@ -104,7 +101,7 @@ def switch(label: str, name: str, titles: Mapping[Any, str]) -> Any:
     )
 
 
-def fitting(height: str, beside: float = BESIDE_CHARTS) -> str:
+def capped_height(height: str, beside: float = BESIDE_CHARTS) -> str:
     """At most `height`, and less where the window must also hold so many rem of controls."""
     return f"max(11rem, min({height}, 100vh - {beside}rem))"
 
@@ -120,7 +117,7 @@ def side_by_side(key: str, count: int) -> list[DeltaGenerator]:
 def chart(key: str, figure: Figure, height: str, beside: float = BESIDE_CHARTS) -> None:
     """In presenting mode a chart's type grows by itself, but its marks do not."""
     shown = enlarged(figure, _PRESENTING_ZOOM) if state.get("present") else figure
-    views.chart(f"lesson-{key}", shown, fitting(height, beside))
+    views.chart(f"lesson-{key}", shown, capped_height(height, beside))
 
 
 def charts(key: str, *figures: Figure, height: str = "17rem") -> None:
@@ -140,24 +137,26 @@ def linked(
     **options: Any,
 ) -> None:
     """As `views.linked`, with room left for the controls and for the key under the panels."""
-    views.linked(f"lesson-{key}", points, panels, fitting(height, beside), **options)
+    views.linked(f"lesson-{key}", points, panels, capped_height(height, beside), **options)
 
 
 class Text:
+    """The passages of one file in text/."""
+
     def __init__(self, name: str) -> None:
         self._key, self._passages = name.replace("/", "-"), passages(name)
 
-    def say(self, passage: str, quoted: QuotedValues | None = None) -> None:
+    def show(self, passage: str, quoted: QuotedValues | None = None) -> None:
         column(f"{self._key}-{passage}").markdown(self._filled(passage, quoted))
 
     def readout(self, passage: str, quoted: QuotedValues) -> None:
-        """A line under a figure, which follows its controls."""
+        """Show a passage as the line under a figure, which follows its controls."""
         column(f"readout-{self._key}-{passage}").markdown(self._filled(passage, quoted))
 
     def fold(
         self, passage: str, quoted: QuotedValues | None = None, icon: str = "function"
     ) -> None:
-        """Folded away under its first line."""
+        """Show a passage folded away, with its first line as the title."""
         title, body = self._filled(passage, quoted).split("\n", 1)
         key = f"{self._key}-{passage}"
         with column(key).expander(title, key=f"fold-{key}", icon=f":material/{icon}:"):

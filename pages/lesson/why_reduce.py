@@ -7,15 +7,15 @@ from pages.lesson import prose
 
 def chapter() -> None:
     text = prose.Text("why-reduce")
-    text.say("opening", {"n": dimensions.POINTS})
+    text.show("opening", {"n": dimensions.POINTS})
     with prose.exhibit("cube"):
-        count = prose.dial("Dimensions", "dimensions", DIMENSIONS)
+        count = prose.slider("Dimensions", "dimensions", DIMENSIONS)
         prose.charts("cube", *dimensions.cube_figures(count), height="19rem")
         text.readout("cube", dimensions.cube_values(count))
     quoted = dimensions.picture_values()
-    text.say("pictures", quoted)
+    text.show("pictures", quoted)
     with prose.exhibit("pictures"):
         prose.linked("pictures", *dimensions.picture_views(), "24rem", showPictures=True)
         text.readout("circle", quoted)
-    text.say("closing")
+    text.show("closing")
     text.fold("symbols", icon="translate")

@@ -9,7 +9,7 @@ import streamlit as st
 
 from manifold_core.arrays import Floats
 from manifold_core.errors import DataError
-from manifold_core.ui.lesson import typed, workbench, worked
+from manifold_core.ui.lesson import documents, parsing, workbench, worked
 from manifold_core.ui.lesson.contents import BENCH_NEIGHBOURS, BENCH_POINTS, BY_HAND, PRESETS
 from pages.lesson import prose
 from pages.widgets import downloads, messages, sliders, state, views
@@ -20,7 +20,7 @@ _TS = (0.0, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0)
 
 def chapter() -> None:
     text, points = prose.Text("workbench"), np.reshape(state.get("bench"), (-1, 2)) * 1.0
-    text.say("opening")
+    text.show("opening")
     with prose.exhibit("bench"):
         method = _choices(points)
         parameters = _parameters(method, len(points))
@@ -28,13 +28,13 @@ def chapter() -> None:
         view("workbench", points, point, method, parameters, "40rem", on_edit=_edited)
     example = workbench.example_of(points, method, parameters)
     with prose.column("bench-files", horizontal=True):
-        latex = partial(worked.as_latex, [example.page()])
+        latex = partial(documents.as_latex, [example.page()])
         downloads.button(
             "Save as LaTeX", f"{method}.tex", lambda: latex().encode(), width="content"
         )
-        table = partial(worked.as_csv, ["example", method, example.settings], example.tables())
+        table = partial(documents.as_csv, ["example", method, example.settings], example.tables())
         downloads.button("Save as CSV", f"{method}.csv", table, width="content")
-    text.say(method)
+    text.show(method)
     text.fold("keys", icon="keyboard")
 
 
@@ -48,14 +48,17 @@ def view(
     only: Sequence[str] = (),
     on_edit: views.Handler | None = None,
 ) -> None:
-    """`only` names the steps to show, if not all. Without `on_edit`, moves stay in the browser."""
+    """Show the points beside their steps, or beside those that `only` names.
+
+    `on_edit` gets the points after each change. Without it, changes stay in the browser.
+    """
     answer = partial(workbench.frame, method=method, parameters=parameters, only=only)
-    opening, (fewest, most) = workbench.opening(points, point), BENCH_POINTS
+    opening, (fewest, most) = workbench.first_request(points, point), BENCH_POINTS
     data = {
         "url": views.frames(key, answer, (method, *parameters.values())),
         "state": opening,
         "frame": answer(opening),
-        "height": prose.fitting(height),
+        "height": prose.capped_height(height),
         "hint": "Drag a point, click to add one, or point at a cell or an edge.",
         "fewest": fewest,
         "most": most,
@@ -64,21 +67,22 @@ def view(
 
 
 def small_view(key: str, method: str, only: Sequence[str], height: str) -> None:
-    """The arc, for a chapter that has reached these steps."""
+    """Show the arc in a chapter, with `only` the steps that the chapter has reached."""
     parameters = {"n_neighbors": 2, "n_components": 1, "reg": 1e-3, "weight": "binary"}
     with prose.exhibit(key):
         view(key, np.reshape(PRESETS["Arc"], (-1, 2)) * 1.0, 2, method, parameters, height, only)
 
 
 def open_example(example: worked.Example) -> None:
+    """Turn to the workbench, with the points and settings of `example`."""
     given = example.parameters
-    _keep(example.points)
+    _store_points(example.points)
     state.put(chapter="workbench", bench_method=example.method, bench_reg=given.get("reg"))
     state.put(bench_k=given["n_neighbors"], bench_d=given["n_components"])
     state.put(bench_weight=given.get("weight"))
 
 
-def _keep(points: Floats) -> None:
+def _store_points(points: Floats) -> None:
     state.put(bench=tuple(points.ravel().tolist()))
 
 
@@ -88,13 +92,13 @@ def _edited(request: Any) -> None:
     except DataError as error:
         st.session_state.bench_problem = str(error)
     else:
-        _keep(points)
+        _store_points(points)
         state.put(bench_point=point + 1)
 
 
-def _typed(text: str) -> None:
+def _use_text(text: str) -> None:
     try:
-        _keep(typed.points_of(text))
+        _store_points(parsing.parse_points(text))
     except DataError as error:
         st.session_state.bench_problem = f"The points were not changed. {error}"
 
@@ -119,11 +123,11 @@ def _choices(points: Floats) -> str:
         )
         with st.popover("Type or paste"), st.form("bench points", border=False):
             lines = "\n".join(f"{x:.12g}, {y:.12g}" for x, y in points)
-            # The key follows the points, so that a text with a slip stays there to be mended.
+            # The key follows the points, so that a text with a mistake stays there to be mended.
             key = f"bench text {hash(lines)}"
             st.text_area("One point in each line, as x, y", lines, 220, 20_000, key)
             st.form_submit_button(
-                "Use these points", on_click=lambda: _typed(st.session_state[key])
+                "Use these points", on_click=lambda: _use_text(st.session_state[key])
             )
             if problem := st.session_state.pop("bench_problem", None):
                 messages.problem(problem)
@@ -131,10 +135,6 @@ def _choices(points: Floats) -> str:
 
 
 def _parameters(method: str, n: int) -> dict[str, Any]:
-    def stops(label: str, name: str, options: Sequence[float], **more: Any) -> Any:
-        options = sorted({*options, state.get(name)})
-        return state.bound(sliders.select_slider, label, name, options=options, **more)
-
     most = min(BENCH_NEIGHBOURS, n - 1)
     with st.container(key="bench-parameters", horizontal=True, vertical_alignment="center"):
         k = min(state.get("bench_k"), most)
@@ -144,14 +144,14 @@ def _parameters(method: str, n: int) -> dict[str, Any]:
         d = prose.switch("Dimension", "bench_d", {1: "d = 1", 2: "d = 2"})
         parameters = {"n_neighbors": k, "n_components": d}
         if method == "lle":
-            reg = stops("Regularisation, reg", "bench_reg", _REGS, format_func="{:g}".format)
+            reg = prose.slider("Regularisation, reg", "bench_reg", _REGS)
             return parameters | {"reg": reg}
         weight = prose.switch("Weights", "bench_weight", {"binary": "Binary", "heat": "Heat"})
-        t = stops(
+        t = prose.slider(
             "Heat scale, t",
             "bench_t",
             _TS,
-            format_func=lambda t: f"{t:g}" if t else "median",
+            lambda t: f"{t:g}" if t else "median",
             disabled=weight == "binary",
         )
     return parameters | {"weight": weight, "t": t or None}

@@ -6,13 +6,13 @@ from manifold_core.export.spreadsheet import csv_bytes
 from manifold_core.export.tables import prepared_table
 from manifold_core.ui.lesson import slips
 from manifold_core.ui.lesson.contents import SLIP_NEIGHBOURS, SLIPS
-from pages.lesson import onward, prose
+from pages.lesson import navigation, prose
 from pages.widgets import downloads, sliders, state
 
 
 def chapter() -> None:
     text, cells = prose.Text("write-it"), slips.cells()
-    text.say("opening", dict(zip(("n", "genes"), cells.X.shape, strict=True)))
+    text.show("opening", dict(zip(("n", "genes"), cells.X.shape, strict=True)))
     with prose.column("download"):
         downloads.button(
             "Download the cells",
@@ -21,22 +21,22 @@ def chapter() -> None:
             width="content",
         )
     for passage, source in slips.CODE.items():
-        text.say(passage)
+        text.show(passage)
         prose.code(passage, source)
-    text.say("check")
+    text.show("check")
     with prose.column("check", horizontal=True):
         if st.button("Check yours on Compare", icon=":material/compare:"):
-            onward.go_on("compare", {"data": "cells", "n": slips.CELLS})
+            navigation.open_page("compare", {"data": "cells", "n": slips.CELLS})
         program = slips.program().encode
         downloads.button("Download our program", "my_lle.py", program, width="content")
     _slips(text)
-    text.say("lpp")
+    text.show("lpp")
     with prose.column("lpp-code").expander("LPP's code", icon=":material/code:"):
         st.code(slips.LPP_CODE, wrap_lines=True)
 
 
 def _slips(text: prose.Text) -> None:
-    text.say("slips")
+    text.show("slips")
     with prose.exhibit("slip"):
         with prose.column("slip"):
             slip = state.bound(

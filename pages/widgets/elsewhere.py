@@ -10,8 +10,8 @@ from manifold_core.analysis.checker.verdict import Verdict
 from manifold_core.analysis.elsewhere import (
     ELSEWHERE,
     MAX_CHECKED_ROWS,
-    checked,
-    compared,
+    check_by_formulas,
+    compare_with_panel,
     formula_parameters,
     given_result,
     is_projection,
@@ -35,7 +35,7 @@ _SECONDS_PER_CUBE, _BYTES_PER_CELL, _SOLUTIONS = 2.5e-10, 48, 4
 
 
 def section(prepared: Prepared, fits: Sequence[Fit]) -> list[Fit]:
-    """Draw the sidebar's part, and say how the panel compares with `fits`. Gives it, if any."""
+    """Draw the sidebar's part, say how the coordinates compare with `fits`, and return them."""
     # The slot is always there, so that the pictures below it keep their place and zoom.
     picks, slot = groups.current(), st.empty()
     with st.sidebar, st.expander("Coordinates from elsewhere"):
@@ -71,30 +71,32 @@ def section(prepared: Prepared, fits: Sequence[Fit]) -> list[Fit]:
         with slot:
             messages.problem(f"{name} cannot be shown. {error}")
         return []
-    # Coordinates that came with the data, such as a UMAP, are nobody's homework.
+    # Coordinates that came with the data, such as a UMAP, are not checked by the formulas.
     verdict = _verdict(result, fits, by_formulas=table is not None)
     if verdict and (table or verdict.correct):
-        say, icon = (slot.success, "check") if verdict.correct else (slot.info, "compare")
-        say(messages.literal(f"{name}: {verdict.message}"), icon=f":material/{icon}:")
+        show, icon = (slot.success, "check") if verdict.correct else (slot.info, "compare")
+        show(messages.literal(f"{name}: {verdict.message}"), icon=f":material/{icon}:")
     return [Fit(ELSEWHERE, name, result.settings, result)]
 
 
 def _verdict(given: Result, fits: Sequence[Fit], by_formulas: bool) -> Verdict | None:
-    """That of the panel which the coordinates come nearest to."""
+    """The verdict against the most similar panel and, if asked, against its published formulas."""
     Y, prepared = given.estimator.embedding_, given.prepared
     panels = {downloads.described(fit): fit.result for fit in fits if fit.result}
-    verdicts = {name: compared(Y, name, panel) for name, panel in panels.items()}
+    verdicts = {name: compare_with_panel(Y, name, panel) for name, panel in panels.items()}
 
     def nearest() -> Verdict | None:
-        return max(verdicts.values(), key=lambda one: (one.correct, one.nearness), default=None)
+        return max(verdicts.values(), key=lambda one: (one.correct, one.similarity), default=None)
 
     def by_the_formulas() -> Verdict | None:
         linear, n = is_projection(Y, prepared), len(Y)
         cost = work.Cost(_SOLUTIONS * _SECONDS_PER_CUBE * n**3, _BYTES_PER_CELL * n**2, _SOLUTIONS)
-        for name in sorted(panels, key=lambda name: -verdicts[name].nearness):
+        for name in sorted(panels, key=lambda name: -verdicts[name].similarity):
             settings, parameters = panels[name].settings, formula_parameters(panels[name])
             if parameters and (linear or not settings.method_info.linear):
-                found = work.run(checked, Y, prepared, name, settings.method, parameters, cost=cost)
+                found = work.run(
+                    check_by_formulas, Y, prepared, name, settings.method, parameters, cost=cost
+                )
                 verdicts[name] = found or verdicts[name]
                 if found and (found.correct or found.slip):
                     return found

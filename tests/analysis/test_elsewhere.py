@@ -6,8 +6,8 @@ from sklearn.manifold import LocallyLinearEmbedding
 
 from manifold_core import textbook
 from manifold_core.analysis.elsewhere import (
-    checked,
-    compared,
+    check_by_formulas,
+    compare_with_panel,
     formula_parameters,
     given_result,
     is_projection,
@@ -40,8 +40,10 @@ STUDENT = textbook.lle(PREPARED.X, 10, 2, 1e-3)[0]
     ],
 )
 def test_a_students_lle_is_recognised_for_what_it_is(coordinates, words):
-    verdicts = [compared(coordinates, result.title, result) for result in RESULTS.values()]
-    nearest = max(verdicts, key=lambda verdict: verdict.nearness)
+    verdicts = [
+        compare_with_panel(coordinates, result.title, result) for result in RESULTS.values()
+    ]
+    nearest = max(verdicts, key=lambda verdict: verdict.similarity)
     assert words in nearest.message and nearest.correct == ("match" in words)
 
 
@@ -53,14 +55,16 @@ def test_a_right_answer_need_not_be_the_panels_own():
     }
     for method, Y in answers.items():
         panel = embed(iris, Settings(method))
-        assert not compared(Y, method, panel).correct
-        assert checked(Y, iris, method, method, formula_parameters(panel)).correct
+        assert not compare_with_panel(Y, method, panel).correct
+        assert check_by_formulas(Y, iris, method, method, formula_parameters(panel)).correct
         assert is_projection(Y, iris) == (method == "lpp")
 
 
 def test_the_formulas_follow_a_panels_settings_or_stand_back():
     wide = embed(PREPARED, Settings("lpp", 8, t_scale=0.3))
-    assert checked(wide.coordinates, PREPARED, "LPP", "lpp", formula_parameters(wide)).correct
+    assert check_by_formulas(
+        wide.coordinates, PREPARED, "LPP", "lpp", formula_parameters(wide)
+    ).correct
     for settings in Settings("pca"), Settings("lpp", ridge=0.1), Settings(metric="cosine"):
         assert formula_parameters(embed(PREPARED, settings)) is None
 

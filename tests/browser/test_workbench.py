@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from manifold_core import textbook
-from manifold_core.ui.lesson import typed
+from manifold_core.ui.lesson import parsing
 from manifold_core.ui.lesson.exercises import Exercise, mark_file
 
 
@@ -135,7 +135,7 @@ def test_pasted_points_get_heat_maps_and_a_slip_loses_nothing(bench):
     box = visitor.click("Type or paste").page.get_by_label("One point in each line")
     assert 'line 2, "x" is not a number' in paste("1 2\n3 x").text()
     assert box.input_value() == "1 2\n3 x" and len(shown_points(visitor)) == 5
-    np.testing.assert_allclose(linked_points(paste(typed.text_of(points))), points)
+    np.testing.assert_allclose(linked_points(paste(parsing.format_table(points))), points)
     visitor.page.keyboard.press("Escape")
     visitor.page.locator("[data-step=W] .lab-bench-layer").hover()
     said = visitor.page.locator(".lab-bench [role=status]").inner_text()
@@ -153,13 +153,15 @@ def test_a_student_is_told_of_a_slip_mends_it_and_hands_in(visit):
     right = {table.name: table.values.round(3) for table in exercise.answer_tables()}
 
     def enter(step, values):
-        visitor.page.locator(f".st-key-prose-step-{step} textarea").fill(typed.text_of(values))
+        visitor.page.locator(f".st-key-prose-step-{step} textarea").fill(
+            parsing.format_table(values)
+        )
 
     enter("W", right["W"].T)
     assert "W is transposed" in visitor.click("Check").text()
     visitor.click("Workbench").click("Exercises").click("Upload answers")
     assert "W is transposed" in visitor.text()
-    entries = {step: typed.text_of(values) for step, values in right.items() if step != "Y"}
+    entries = {step: parsing.format_table(values) for step, values in right.items() if step != "Y"}
     assert visitor.upload("mine.csv", exercise.answer_file(entries)).text().count("Right.") == 4
     enter("Y", -7 * right["Y"].T)
     assert mark_file(downloaded(visitor.click("Hand in"), "Save my answers")).result == "right"

@@ -8,9 +8,9 @@ from textbook import worst_r2
 
 from manifold_core.pipeline import CACHE, Settings, embed
 from manifold_core.solvers.spectrum import is_spike
-from manifold_core.ui.lesson.cases import CASES, fit_case, onward
+from manifold_core.ui.lesson.case_exhibits import case_exhibit, new_paths
+from manifold_core.ui.lesson.cases import CASES, fit_case, link_values
 from manifold_core.ui.lesson.contents import CASE_TITLES
-from manifold_core.ui.lesson.evidence import evidence, new_paths
 from manifold_core.ui.lesson.roll import shortcuts
 from manifold_core.ui.link import FIELDS, read_link, write_link
 from pages.lesson.prose import filled, passages
@@ -21,7 +21,7 @@ def notch_of(key, value):
 
 
 def quoted_values(key, value=None):
-    return evidence(key, notch_of(key, value)).quoted_values
+    return case_exhibit(key, notch_of(key, value)).quoted_values
 
 
 def fits(key, value=None):
@@ -37,17 +37,17 @@ def test_every_notch_has_its_numbers_and_survives_a_link(key):
     text = passages(f"cases/{key}")
     assert list(text) == ["setting", "readout", "question", "answer"]
     for notch in range(1, len(CASES[key].notches) + 1):
-        words = filled(" ".join(text.values()), evidence(key, notch).quoted_values)
+        words = filled(" ".join(text.values()), case_exhibit(key, notch).quoted_values)
         assert "«" not in words and "nan" not in words.split()
-        values = onward(CASES[key].at(notch)) | {"notch": notch}
+        values = link_values(CASES[key].at(notch)) | {"notch": notch}
         read, notes = read_link(dict(parse_qsl(write_link(values))))
         assert notes == []
         assert {name: read.get(name, FIELDS[name].default) for name in values} == values
 
 
 def test_a_second_visitor_computes_nothing():
-    first, before = evidence("noise", 2), CACHE.computed.copy()
-    assert evidence("noise", 2) is first
+    first, before = case_exhibit("noise", 2), CACHE.computed.copy()
+    assert case_exhibit("noise", 2) is first
     assert CACHE.computed == before
 
 

@@ -66,21 +66,21 @@ def test_each_painted_vector_is_an_eigenvector_that_costs_its_eigenvalue():
 
 
 def test_no_radius_suits_both_densities_and_k_leaves_no_point_alone():
-    points = graphs.town_and_country()
+    points = graphs.two_densities()
     for radius in np.arange(3, 41) / 10:
-        said = graphs.joined(radius=radius)[1]
+        said = graphs.neighbour_graph(radius=radius)[1]
         degrees = textbook.affinity(points, radius=radius, weight="binary").sum(axis=1)
         assert (said["fewest"], said["most"]) == (degrees.min(), degrees.max())
         assert said["pieces"] > 1 or np.median(degrees[:45]) > 0.8 * 44
-    assert all(graphs.joined(k)[1]["fewest"] >= k for k in range(1, 13))
+    assert all(graphs.neighbour_graph(k)[1]["fewest"] >= k for k in range(1, 13))
 
 
 def test_binary_weights_lose_the_gap_and_heat_weights_keep_it():
-    binary = graphs.weighed("binary")
-    np.testing.assert_array_equal(binary.W, graphs.weighed("binary", places=(1, 2, 3, 4)).W)
+    binary = graphs.line_graph("binary")
+    np.testing.assert_array_equal(binary.W, graphs.line_graph("binary", places=(1, 2, 3, 4)).W)
     assert binary.W[0, 1] == binary.W[1, 2] == 1
     for scale in 0.03, 1, 100:
-        heat = graphs.weighed("heat", scale)
+        heat = graphs.line_graph("heat", scale)
         assert heat.t == pytest.approx(64 * scale)
         np.testing.assert_allclose(heat.W, textbook.affinity(heat.places[:, None], 2, t=heat.t))
     np.testing.assert_allclose(heat.W, binary.W, atol=0.02)

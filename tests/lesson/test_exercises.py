@@ -9,14 +9,17 @@ from typesetting import typeset_document
 
 from manifold_core.cli.main import main
 from manifold_core.errors import DataError
-from manifold_core.ui.lesson import exercises, typed
+from manifold_core.ui.lesson import exercises, parsing
 from manifold_core.ui.lesson.exercises import Exercise, mark_file
 
 METHODS = ("lle", "lpp")
 
 
 def entries(exercise):
-    return {table.name: typed.text_of(table.values.round(3)) for table in exercise.answer_tables()}
+    return {
+        table.name: parsing.format_table(table.values.round(3))
+        for table in exercise.answer_tables()
+    }
 
 
 def test_a_seed_keeps_its_problem():
@@ -78,14 +81,14 @@ def test_the_numbers_suit_a_pencil(seed):
     ],
 )
 def test_numbers_are_read_as_people_type_them(text):
-    assert typed.table_of(typed.lines_of(text)).tolist() == [[0.5, -2], [0.1, 4]]
+    assert parsing.parse_table(parsing.split_lines(text)).tolist() == [[0.5, -2], [0.1, 4]]
 
 
 def test_an_entry_that_cannot_be_read_names_its_line():
     typed_in = {"neighbours": "1 2\n3", "W": "1 2\n\n3 2-Jan", "M": "1/0", "Y": "nan"}
     answers, problems = Exercise("lle", 1).read(typed_in)
     assert not answers
-    assert problems["neighbours"] == "Line 2 has 1 number, and another 2."
+    assert problems["neighbours"] == "Line 2 has 1 number, but needs 2."
     assert 'line 3, "2-Jan"' in problems["W"] and '"1/0"' in problems["M"] and "Y" in problems
 
 
@@ -93,7 +96,7 @@ def test_a_lone_table_may_have_headings_and_row_numbers():
     exercise = Exercise("lle", 3)
     W = pd.DataFrame(exercise.example.steps["W"])
     for text in W.to_csv(), W.to_csv(index=False), W.add_prefix("V").to_csv(), W.to_string():
-        read = exercises.lone_step(exercise, "W", typed.lines_of(text))
+        read = exercises.read_single_step(exercise, "W", parsing.split_lines(text))
         np.testing.assert_allclose(read, W, atol=1e-6)
 
 
@@ -108,7 +111,7 @@ def test_a_spreadsheet_may_save_the_file_in_its_own_way():
     for content in workbook.getvalue(), german:
         assert mark_file(content).result == "right"
     with pytest.raises(DataError, match="numbered 1 to 4"):
-        exercises.answers_in(typed.lines_of(table.drop(index=2).to_csv(index=False)))
+        exercises.read_answer_file(parsing.split_lines(table.drop(index=2).to_csv(index=False)))
 
 
 def test_a_teacher_marks_a_folder_with_one_command(tmp_path, capsys):
@@ -118,7 +121,7 @@ def test_a_teacher_marks_a_folder_with_one_command(tmp_path, capsys):
 
     (tmp_path / "late").mkdir()
     hand_in("=a.csv", 1)
-    hand_in("b.csv", 2, W=typed.text_of(Exercise("lle", 2).example.steps["W"].T))
+    hand_in("b.csv", 2, W=parsing.format_table(Exercise("lle", 2).example.steps["W"].T))
     hand_in("c.csv", 3, Y="")
     hand_in("late/d.csv", 1)
     for name in "photo.jpg", ".DS_Store":

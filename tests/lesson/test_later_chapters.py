@@ -9,7 +9,7 @@ from scipy.linalg import eigh, orth
 from scipy.spatial.distance import cdist, pdist
 
 from manifold_core.analysis.checker.verdict import check
-from manifold_core.analysis.elsewhere import compared
+from manifold_core.analysis.elsewhere import compare_with_panel
 from manifold_core.export.spreadsheet import csv_bytes
 from manifold_core.export.tables import prepared_table
 from manifold_core.pipeline import Settings, embed
@@ -50,7 +50,7 @@ def test_the_printed_program_reads_the_download_and_matches_compare(tmp_path, mo
     Path("my_lle.py").write_text(slips.program(), encoding="utf-8")
     runpy.run_path("my_lle.py")
     ours = embed(slips.cells(), Settings())
-    assert compared(np.loadtxt("my-lle.csv", delimiter=","), "LLE", ours).correct
+    assert compare_with_panel(np.loadtxt("my-lle.csv", delimiter=","), "LLE", ours).correct
     for slip in SLIPS:
         assert check(slips.cells().X, "lle", {"Y": slips.picture(slip, 12)}).slip == slip
 

@@ -11,7 +11,7 @@ from typesetting import typeset_document
 
 from manifold_core import textbook
 from manifold_core.errors import DataError
-from manifold_core.ui.lesson import typed, workbench, worked
+from manifold_core.ui.lesson import documents, parsing, workbench
 from manifold_core.ui.lesson.contents import PRESETS
 
 PARAMETERS = {"n_neighbors": 2, "n_components": 1, "reg": 1e-3, "weight": "heat", "t": None}
@@ -23,7 +23,7 @@ def preset(name):
 
 
 def frame(points, method="lle", **changes):
-    made = workbench.frame(workbench.opening(points, 2), method, PARAMETERS | changes)
+    made = workbench.frame(workbench.first_request(points, 2), method, PARAMETERS | changes)
     return json.loads(json.dumps(made, allow_nan=False))
 
 
@@ -98,7 +98,7 @@ def test_copies_and_lines_give_a_whole_frame_or_a_note(points, method, k, d, reg
 )
 def test_a_bad_request_is_refused(change):
     with pytest.raises(DataError):
-        workbench.frame(workbench.opening(preset("Arc"), 0) | change, "lle", PARAMETERS)
+        workbench.frame(workbench.first_request(preset("Arc"), 0) | change, "lle", PARAMETERS)
 
 
 def test_pasted_points_may_have_a_header_and_numbers():
@@ -108,19 +108,21 @@ def test_pasted_points_may_have_a_header_and_numbers():
         table.to_string(),
         table.reset_index().to_csv(sep="\t", index=False),
     ):
-        np.testing.assert_array_equal(typed.points_of(text), table)
+        np.testing.assert_array_equal(parsing.parse_points(text), table)
     for text, words in ("1 2\n" * 3, "4 to 40"), ("1 2 3\n" * 5, "2 numbers"), ("", "no numbers"):
         with pytest.raises(DataError, match=words):
-            typed.points_of(text)
+            parsing.parse_points(text)
 
 
 @pytest.mark.parametrize("method", ["lle", "lpp"])
 def test_the_saved_example_holds_every_digit_and_compiles(method, tmp_path):
     example = workbench.example_of(MANY, method, PARAMETERS | {"n_neighbors": 5})
-    table = pd.read_csv(io.BytesIO(worked.as_csv(["example"], example.tables())), index_col="step")
+    table = pd.read_csv(
+        io.BytesIO(documents.as_csv(["example"], example.tables())), index_col="step"
+    )
     np.testing.assert_allclose(table.loc["W"].iloc[:, 1:], example.steps["W"], atol=1e-14)
     np.testing.assert_allclose(table.loc["points", ["1", "2"]], MANY)
-    assert "Overfull" not in typeset_document(worked.as_latex([example.page()]), tmp_path)
+    assert "Overfull" not in typeset_document(documents.as_latex([example.page()]), tmp_path)
 
 
 @pytest.mark.parametrize(

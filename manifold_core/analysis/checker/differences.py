@@ -11,17 +11,19 @@ from manifold_core import textbook
 from manifold_core.arrays import Floats, Integers, Mask
 from manifold_core.wording import counted
 
-HAND_SIZE = 40
+MAX_BY_HAND = 40
 """Up to this many points, an answer may have been worked by hand, and rounded on the way."""
-SLIPS = {
+SLIP_MESSAGES = {
     "transposed": "W is transposed. Each point's weights belong in its row, not in its column.",
     "constant": "The constant eigenvector was kept. It puts all points in one place, so skip it.",
     "rows": "Rows were taken for columns. Each eigenvector is a column of the solver's matrix.",
     "self": "A point was taken as its own neighbour. Only other points count.",
     "largest": "The largest eigenvalues were taken. An eigenvalue is a loss, so take the smallest.",
 }
-# As shares of an axis's standard deviation: for a loose solver, for a hand, and for few digits.
-_SOLVER_ERROR, _HAND_ERROR, _MOST_ROUNDING = 0.002, 0.01, 0.05
+# The errors that an axis may have, as shares of its standard deviation.
+_SOLVER_ERROR = 0.002  # An iterative solver stops about this far from the exact vector.
+_HAND_ERROR = 0.01  # Work by hand rounds at every step.
+_MOST_ROUNDING = 0.05  # Few digits excuse no more than this, or any guess would pass.
 # Eigenvalues this close, relative to their size, do not tell their eigenvectors apart.
 _EQUAL_EIGENVALUES = 1e-3
 # An axis that correlates above this with the right one is not a mix of several.
@@ -32,20 +34,20 @@ _CLOSE = 0.98
 class Fault:
     text: str
     """Says where the fault lies, but never gives the right number."""
-    nearness: float = 0.0
-    """From 0 to 1. Of all right readings, the student hears of the nearest."""
+    similarity: float = 0.0
+    """From 0 to 1. It decides between variants that fail at the same step."""
     slip: str | None = None
 
 
 def slip(key: str, text: str = "") -> Fault:
-    return Fault(text or SLIPS[key], 1.0, key)
+    return Fault(text or SLIP_MESSAGES[key], 1.0, key)
 
 
 def rounding(given: Floats) -> Floats:
     """How far each number may be off, judging by the digits that it shows.
 
-    A unit in its last decimal, since a hand may cut and not round; or half a unit in its last
-    significant digit. Every number counts as having two decimals and three digits at least.
+    That is a whole unit in its last decimal, since a student may truncate, or else half a unit in
+    its last significant digit. Each counts as having at least two decimals and three digits.
     """
 
     def decimals(numbers: Floats, fewest: int) -> Integers:
@@ -63,8 +65,8 @@ def rounding(given: Floats) -> Floats:
     return np.maximum(unit, min(0.05, 0.1 * abs(given).max()))
 
 
-def _allowed(given: Floats, largest: float, noise: float = 1e-6) -> Floats:
-    """Few digits excuse no error that is large beside the right numbers themselves."""
+def _tolerance(given: Floats, largest: float, noise: float = 1e-6) -> Floats:
+    """The rounding of `given`, up to a tenth of the `largest` right number, plus solver noise."""
     return np.minimum(rounding(given), 0.1 * largest) + noise * largest + 1e-5 * abs(given)
 
 
@@ -97,28 +99,28 @@ def gram_difference(given: Floats, right: Floats, reg: float) -> Fault | None:
         return fault
     for point, (own, plain) in enumerate(zip(given, right, strict=True), 1):
         entries = np.sort(own, axis=None)
-        allowed = _allowed(entries, abs(plain).max())
+        allowed = _tolerance(entries, abs(plain).max())
         forms = plain, plain + reg * np.trace(plain) * np.eye(len(plain))
         if not any((abs(entries - np.sort(G, axis=None)) <= allowed).all() for G in forms):
             return Fault(f"The Gram matrix G of point {point} is not right.")
     return None
 
 
-def matrix_difference(name: str, given: Floats, right: Floats, rebuilds: bool) -> Fault | None:
-    """`rebuilds` tells LLE's W, whose rows sum to 1, from the symmetric W of a graph."""
+def matrix_difference(name: str, given: Floats, right: Floats, barycentric: bool) -> Fault | None:
+    """`barycentric` tells LLE's W, whose rows sum to 1, from the symmetric W of a graph."""
     if fault := shape_difference(name, given, right.shape):
         return fault
     # Most entries of a large matrix are zeros on both sides, which need no judging.
     filled, allowed = (given != 0) | (right != 0), np.zeros(given.shape)
     if not filled.any():
         return None
-    allowed[filled] = _allowed(given[filled], abs(right).max())
+    allowed[filled] = _tolerance(given[filled], abs(right).max())
     differs = abs(given - right) > allowed
     if not differs.any():
         return None
     row, column = np.argwhere(differs)[0]
     i, j = row + 1, column + 1
-    total = 1 if name == "W" and rebuilds else 0 if name in ("M", "L") else None
+    total = 1 if name == "W" and barycentric else 0 if name in ("M", "L") else None
     if name == "W" and differs[row, row]:
         return slip("self", f"In row {i} of W, point {i} is its own neighbour. Only others count.")
     if total is not None and abs(given[row].sum() - total) > allowed[row, given[row] != 0].sum():
@@ -133,8 +135,8 @@ def matrix_difference(name: str, given: Floats, right: Floats, rebuilds: bool) -
 
 
 @dataclass(frozen=True)
-class Solutions:
-    """The solutions of an eigenproblem, ascending, of which the first `skipped` are constant."""
+class Eigenpairs:
+    """Eigenvalues and their vectors, ascending, of which the first `skipped` are constant."""
 
     values: Floats
     vectors: Floats
@@ -148,7 +150,7 @@ class Solutions:
         noise = 10 * textbook.ZERO * self.values[-1]
         return abs(self.values - value) <= noise + _EQUAL_EIGENVALUES * abs(value)
 
-    def first_misfit(self, given: Floats, first: int, shift: bool) -> int | None:
+    def first_wrong_column(self, given: Floats, first: int, shift: bool) -> int | None:
         """The first column that is no multiple of its eigenvector, counting those from `first`."""
         if first < 0 or first + given.shape[1] > len(self.values):
             return 0
@@ -156,12 +158,12 @@ class Solutions:
             equal = self.equal_to(first + column)
             earlier = given[:, :column][:, equal[first : first + column]]
             own = given[:, column]
-            if not _spans(self.vectors[:, equal], own, shift) or _spans(earlier, own, shift):
+            if not _in_span(self.vectors[:, equal], own, shift) or _in_span(earlier, own, shift):
                 return column
         return None
 
 
-def _spans(basis: Floats, column: Floats, shift: bool) -> bool:
+def _in_span(basis: Floats, column: Floats, shift: bool) -> bool:
     """Whether the `column` is a mix of those of `basis`, and with `shift` of a constant too."""
     n, unit = len(column), np.sqrt(np.mean(rounding(column) ** 2))
     if shift:
@@ -170,14 +172,14 @@ def _spans(basis: Floats, column: Floats, shift: bool) -> bool:
     error = np.sqrt(np.mean((column - basis @ np.linalg.lstsq(basis, column, 1e-9)[0]) ** 2))
     # Rounding errs by 0.3 units on average, and a few numbers may all be unlucky.
     digits = min(0.3 * unit * (1 + 5 / np.sqrt(n)), _MOST_ROUNDING * size)
-    return bool(error <= digits + size * (_HAND_ERROR if n <= HAND_SIZE else _SOLVER_ERROR))
+    return bool(error <= digits + size * (_HAND_ERROR if n <= MAX_BY_HAND else _SOLVER_ERROR))
 
 
-def eigenvalues_difference(given: Floats, right: Solutions, d: int) -> Fault | None:
+def eigenvalues_difference(given: Floats, right: Eigenpairs, d: int) -> Fault | None:
     """They may come in any order, with or without the constant vector's 0."""
     count, values = given.size, right.values
     given = np.sort(given, axis=None)
-    allowed = _allowed(given, values[-1], 10 * textbook.ZERO)
+    allowed = _tolerance(given, values[-1], 10 * textbook.ZERO)
 
     def differs(first: int) -> Mask:
         return abs(given - values[first : first + count]) > allowed
@@ -204,25 +206,27 @@ def eigenvalues_difference(given: Floats, right: Solutions, d: int) -> Fault | N
     return Fault(f"Counted from the smallest, your eigenvalue {place + 1} is not right.")
 
 
-def eigenvectors_difference(given: Floats, right: Solutions, d: int) -> Fault | None:
+def eigenvectors_difference(given: Floats, right: Eigenpairs, d: int) -> Fault | None:
     """The columns must hold the `d` that are kept, and may start with the constant one."""
     count = given.shape[1]
     if len(given) != len(right.vectors):
         return Fault(f"An eigenvector should have {len(right.vectors)} entries, not {len(given)}.")
     if right.skipped and count <= d and _is_constant(given[:, 0], right) and given[:, 0].any():
         return slip("constant")
-    misfits = [right.first_misfit(given, first, shift=False) for first in {0, right.skipped}]
-    if None in misfits:
+    wrong_columns = [
+        right.first_wrong_column(given, first, shift=False) for first in {0, right.skipped}
+    ]
+    if None in wrong_columns:
         return None if count >= d else Fault(f"With d = {d}, give at least {d} eigenvectors.")
-    if count == len(given) and right.first_misfit(given.T, 0, shift=False) is None:
+    if count == len(given) and right.first_wrong_column(given.T, 0, shift=False) is None:
         return slip("rows")
     if _are_the_largest(given, right, shift=False):
         return slip("largest")
-    column = max(misfit or 0 for misfit in misfits)
+    column = max(wrong or 0 for wrong in wrong_columns)
     return Fault(f"Column {column + 1} of the eigenvectors is not right.")
 
 
-def axes_difference(given: Floats, right: Solutions, d: int) -> Fault | None:
+def axes_difference(given: Floats, right: Eigenpairs, d: int) -> Fault | None:
     """Each column of Y may have any sign, scale and origin."""
     if len(given) != len(right.vectors):
         return Fault(f"Y should have {len(right.vectors):,} rows, not {len(given):,}.")
@@ -233,7 +237,7 @@ def axes_difference(given: Floats, right: Solutions, d: int) -> Fault | None:
         return Fault(f"Column {flat.argmax() + 1} of Y is the same for all points.")
     if given.shape[1] != d:
         return Fault(f"Y has {counted(given.shape[1], 'column')}, but the dimension d is {d}.")
-    column = right.first_misfit(given, right.skipped, shift=True)
+    column = right.first_wrong_column(given, right.skipped, shift=True)
     if column is None:
         return None
     kept = right.vectors[:, right.skipped : right.skipped + d]
@@ -241,32 +245,32 @@ def axes_difference(given: Floats, right: Solutions, d: int) -> Fault | None:
         return slip("largest")
     if right.complete and len(right.values) == len(given) and _are_rows(given, right.vectors):
         return slip("rows")
-    nearness = abs(np.corrcoef(given[:, column], kept[:, column])[0, 1])
-    if nearness < _CLOSE and all(_spans(given, axis, shift=True) for axis in kept.T):
+    similarity = abs(np.corrcoef(given[:, column], kept[:, column])[0, 1])
+    if similarity < _CLOSE and all(_in_span(given, axis, shift=True) for axis in kept.T):
         text = "Y holds the right axes, but in another order or mixed by a rotation."
         return Fault(f"{text} Sort the eigenvectors by their eigenvalues.", 0.999)
-    figure = np.floor(1e4 * nearness) / 1e4
+    figure = np.floor(1e4 * similarity) / 1e4
     text = f"Column {column + 1} of Y is not right: it correlates with the right one at {figure:g}."
     if rounding(given).mean() > 3 * _MOST_ROUNDING * given.std(axis=0).min():
         text += " It also has too few digits to be judged well."
-    return Fault(text, (column + nearness) / d)
+    return Fault(text, (column + similarity) / d)
 
 
-def _is_constant(column: Floats, right: Solutions) -> bool:
+def _is_constant(column: Floats, right: Eigenpairs) -> bool:
     # A solver's constant vector carries a trace of the next one, which centring would magnify.
     return bool(column.std() <= (1e-3 if right.skipped else 1e-9) * abs(column.mean()))
 
 
-def _are_the_largest(given: Floats, right: Solutions, shift: bool) -> bool:
+def _are_the_largest(given: Floats, right: Eigenpairs, shift: bool) -> bool:
     first = len(right.values) - given.shape[1]
-    return any(right.first_misfit(Y, first, shift) is None for Y in (given, given[:, ::-1]))
+    return any(right.first_wrong_column(Y, first, shift) is None for Y in (given, given[:, ::-1]))
 
 
 def _are_rows(given: Floats, vectors: Floats) -> bool:
-    """Every entry of a row has another eigenvector's free sign, so only the sizes can be told."""
+    """Whether `given` holds rows of `vectors`. Each column's sign is free, so signs are ignored."""
     d = given.shape[1]
     rows = abs(vectors[1 : d + 1])
     return all(
-        _spans(row[:, None], column, shift=False)
+        _in_span(row[:, None], column, shift=False)
         for row, column in zip(rows, abs(given.T), strict=True)
     )

@@ -1,4 +1,4 @@
-"""Where points are equally near, any of them is a right neighbour. Which did an answer take?"""
+"""Finds which neighbours an answer took where points are equally near, since any is right."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -52,7 +52,7 @@ class Ties:
         return sorted({tie.row for tie in self.ties})
 
     def all_choices(self, most: int) -> Iterator[Integers]:
-        """Nothing, if there are more than `most`."""
+        """Every way to settle the ties, or none if there are more than `most`."""
         if prod(comb(len(tie.pool), len(tie.places)) for tie in self.ties) > most:
             return
         for picks in product(*(combinations(tie.pool, len(tie.places)) for tie in self.ties)):
@@ -62,13 +62,14 @@ class Ties:
             yield table
 
     def as_in_scikit_learn(self) -> Integers:
+        """The choice of scikit-learn's LLE, which most uploaded answers come from."""
         from sklearn.neighbors import NearestNeighbors
 
         search = NearestNeighbors(n_neighbors=self.neighbours.shape[1] + 1).fit(self.X)
         found = search.kneighbors(self.X, return_distance=False)[:, 1:]
-        return self.preferring(textbook.weight_matrix(np.ones(found.shape), found))
+        return self.by_preference(textbook.weight_matrix(np.ones(found.shape), found))
 
-    def preferring(self, preference: Floats) -> Integers:
+    def by_preference(self, preference: Floats) -> Integers:
         """Each tie goes to the points with the largest entries in its row of `preference`."""
         table = self.neighbours.copy()
         for tie in self.ties:
@@ -76,7 +77,7 @@ class Ties:
             table[tie.row, tie.places] = tie.pool[order[: len(tie.places)]]
         return table
 
-    def joining(self, joined: Floats) -> Integers:
+    def by_edges(self, joined: Floats) -> Integers:
         """The choice whose edges, taken both ways, are the nonzero entries of `joined`.
 
         Either end may have asked for an edge, so the edges are matched to the open places.
@@ -98,24 +99,24 @@ class Ties:
             for tie, edge in zip(places, maximum_bipartite_matching(graph, "column"), strict=False):
                 if edge >= 0:
                     preference[tie.row, sum(divmod(edge, n)) - tie.row] = 2
-        return self.preferring(preference)
+        return self.by_preference(preference)
 
-    def fitting(self, start: Integers, equation: "Equation") -> Integers:
-        """The choice under which the `equation` holds best, sought by swapping tied neighbours."""
+    def by_residual(self, start: Integers, residual: "Residual") -> Integers:
+        """The choice with the least `residual`, sought by swapping tied neighbours."""
         n, random = len(self.X), np.random.RandomState(0)
         found: list[tuple[float, Integers]] = []
         budget = iter(range(_SEARCH_BUDGET // max(n, 400)))
         table = start.copy()
         while len(found) < _STARTS and next(budget, None) is not None:
-            found.append((self._descend(table, equation, budget), table))
-            table = self.preferring(np.broadcast_to(random.rand(n), (n, n)))
+            found.append((self._descend(table, residual, budget), table))
+            table = self.by_preference(np.broadcast_to(random.rand(n), (n, n)))
         return min(found, key=lambda one: one[0])[1]
 
-    def _descend(self, table: Integers, equation: "Equation", budget: Iterator[int]) -> float:
-        """Change `table` until no swap lowers the equation's error, and return that."""
-        weights = np.array([equation.weights(row, near) for row, near in enumerate(table)])
+    def _descend(self, table: Integers, residual: "Residual", budget: Iterator[int]) -> float:
+        """Change `table` until no swap lowers the residual, and return that."""
+        weights = np.array([residual.weights(row, near) for row, near in enumerate(table)])
         swaps = [(tie.row, *swap) for tie in self.ties for swap in product(tie.places, tie.pool)]
-        best, last = equation.error(table, weights), np.inf
+        best, last = residual.norm(table, weights), np.inf
         while best < last:
             last = best
             possible = (swap for swap in swaps if swap[2] not in table[swap[0]])
@@ -123,20 +124,24 @@ class Ties:
                 progress.report("Settling ties")
                 before = table[row, place], weights[row].copy()
                 table[row, place] = other
-                weights[row] = equation.weights(row, table[row])
-                if (error := equation.error(table, weights)) < best:
+                weights[row] = residual.weights(row, table[row])
+                if (error := residual.norm(table, weights)) < best:
                     best = error
                 else:
                     table[row, place], weights[row] = before
         return best
 
 
-class Equation:
-    """A y = λ B y, which each column of an answer Y should solve, in sparse and so quick form."""
+class Residual:
+    """How far the columns of an answer Y are from solving A y = λ B y, for a choice of neighbours.
+
+    The search asks thousands of times, so this repeats the textbook's A and B in sparse form. It
+    only proposes a choice: the verdict always comes from the textbook.
+    """
 
     def __init__(self, X: Floats, method: str, Y: Floats, parameters: Mapping[str, Any]) -> None:
         steps = textbook.STEPS[method]
-        self.X, self.rebuilds, self.reg = X, "M" in steps, parameters["reg"]
+        self.X, self.barycentric, self.reg = X, "M" in steps, parameters["reg"]
         self.t = np.inf if parameters["weight"] == "binary" else parameters["t"]
         self.centre, self.span = parameters.get("centre", "weighted"), None
         Y = Y - Y.mean(axis=0)
@@ -149,17 +154,17 @@ class Equation:
     def weights(self, row: int, near: Integers) -> Floats:
         """LLE's weights, or a graph's squared lengths, since its t depends on all the edges."""
         G = textbook.gram_matrix(self.X[row], self.X[near])
-        if self.rebuilds:
+        if self.barycentric:
             return textbook.local_weights(G, self.reg)
         return G.diagonal() + np.finfo(float).tiny  # A sparse matrix would drop a zero.
 
-    def error(self, table: Integers, weights: Floats) -> float:
+    def norm(self, table: Integers, weights: Floats) -> float:
         n, k = table.shape
         starts = np.arange(0, n * k + 1, k)
         W = sparse.csr_array((weights.ravel(), table.ravel(), starts), (n, n))
-        if self.rebuilds:
-            residual, degrees = self.Y - W @ self.Y, np.ones(n)
-            left = residual - W.T @ residual
+        if self.barycentric:
+            misses, degrees = self.Y - W @ self.Y, np.ones(n)
+            left = misses - W.T @ misses
         else:
             W = W.maximum(W.T)
             W.data = np.exp(-W.data / (self.t or np.median(W.data)))

@@ -1,4 +1,4 @@
-"""Follows an answer step by step, through every reading of the formulas that is right."""
+"""Follows an answer step by step, through every right variant of the formulas."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -12,8 +12,8 @@ from scipy.linalg import eigh
 
 from manifold_core import textbook
 from manifold_core.analysis.checker import differences
-from manifold_core.analysis.checker.differences import HAND_SIZE, Fault, Solutions
-from manifold_core.analysis.checker.ties import Equation, Ties
+from manifold_core.analysis.checker.differences import MAX_BY_HAND, Eigenpairs, Fault
+from manifold_core.analysis.checker.ties import Residual, Ties
 from manifold_core.arrays import Floats, Integers
 from manifold_core.errors import DataError, SettingError
 from manifold_core.parameters import PARAMETERS
@@ -22,6 +22,7 @@ from manifold_core.wording import counted, listed
 
 MAX_ROWS = 5000
 """The formulas are dense: at this size each solution takes half a minute and a gigabyte."""
+# In an example that is small enough for a pencil, this many choices among ties are all tried.
 _MOST_TIE_CHOICES = 256
 PARAMETER_NAMES = ("n_neighbors", "n_components", "reg", "weight", "t")
 _CENTRINGS = {
@@ -41,7 +42,7 @@ class Verdict:
     step: str | None
     message: str
     slip: str | None = None
-    nearness: float = field(default=1.0, repr=False)
+    similarity: float = field(default=1.0, repr=False)
     """How like the right one the wrong step is, from 0 to 1. Compare ranks its panels by this."""
 
 
@@ -93,19 +94,23 @@ def check(
 
 
 @dataclass(frozen=True)
-class _Reading:
-    """One right way to go through the formulas."""
+class _Variant:
+    """One right way through the formulas: a choice among tied neighbours, and a convention."""
 
     neighbours: Integers
     options: dict[str, Any]
+    """The parameters of `textbook.steps` that the convention sets."""
     convention: str
+    """A sentence that names the convention, or "" for the usual one."""
 
 
-class _Enough(Exception):
-    """The steps after the last one that was answered need not be computed."""
+class _LastStepReached(Exception):
+    """Stops `textbook.steps`, since the steps after the last answer need not be computed."""
 
 
 class _Check:
+    """One call of `check`: its validated input, and the search for a variant that fits."""
+
     def __init__(
         self, X: ArrayLike, method: str, answers: Mapping[str, ArrayLike], given: Mapping[str, Any]
     ) -> None:
@@ -135,12 +140,12 @@ class _Check:
             raise DataError("X must be a table of finite numbers, with one point in each row.")
         if len(self.X) > MAX_ROWS:
             raise DataError(f"At most {MAX_ROWS:,} points can be checked, not {len(self.X):,}.")
-        self.d, self.rebuilds = self.parameters["n_components"], "M" in self.names
+        self.d, self.barycentric = self.parameters["n_components"], "M" in self.names
         self.linear = "Z" in self.names
         self.centrings = list(_CENTRINGS)
         if "centre" in given:
             self.parameters["centre"], self.centrings = given["centre"], [given["centre"]]
-        if self.rebuilds:  # NPE has no degrees, so its weighted mean is the plain one.
+        if self.barycentric:  # NPE has no degrees, so its weighted mean is the plain one.
             self.centrings = list(dict.fromkeys(one and "mean" for one in self.centrings))
         self.answers = {
             name: _numbers(name, answers[name]) for name in self.names if name in answers
@@ -159,7 +164,7 @@ class _Check:
             raise DataError("With more features than points, check Y in place of Z, P, Q and a.")
         for name in answers.keys() & {"neighbours", "eigenvectors", "Y"}:
             answers[name] = answers[name].reshape(len(answers[name]), -1)
-        if "neighbours" in answers:
+        if "neighbours" in answers:  # They may count from 0 or from 1.
             own, right = answers["neighbours"], self.ties.neighbours
             answers["neighbours"] = max(
                 own, own - 1, key=lambda table: sum(map(_shared, table, right))
@@ -177,32 +182,33 @@ class _Check:
             answers["eigenvectors"] = vectors[:, values.argsort(axis=None, kind="stable")]
 
     def verdict(self) -> Verdict:
-        failures: list[tuple[str, Fault, _Reading]] = []
-        for reading in self._readings():
-            if not (runs := self._runs(reading)):
+        failures: list[tuple[str, Fault, _Variant]] = []
+        for variant in self._variants():
+            if not (runs := self._runs(variant)):
                 continue
             for name in self.answers:
                 if fault := self._fault(name, runs):
-                    failures.append((name, fault, reading))
+                    failures.append((name, fault, variant))
                     break
             else:
-                return Verdict(True, None, self._praise(reading, runs[0]))
+                return Verdict(True, None, self._success_message(variant, runs[0]))
         if not failures:
             cause = "A Gram matrix has no inverse, so raise reg."
-            cause = cause if self.rebuilds else "The weights vanish at some point, so raise t."
+            cause = cause if self.barycentric else "The weights vanish at some point, so raise t."
             raise SettingError(f"The formulas have no solution for these points. {cause}")
-        name, fault, reading = max(
-            failures, key=lambda one: (self.names.index(one[0]), one[1].nearness)
+        # The student hears of the variant that they followed furthest.
+        name, fault, variant = max(
+            failures, key=lambda one: (self.names.index(one[0]), one[1].similarity)
         )
         if not fault.slip:
-            fault = self._earlier_slip(name, reading) or fault
-        message = fault.text if fault.slip else fault.text + self._doubt()
-        return Verdict(False, name, message, fault.slip, fault.nearness)
+            fault = self._earlier_slip(name, variant) or fault
+        message = fault.text if fault.slip else fault.text + self._tie_caveat()
+        return Verdict(False, name, message, fault.slip, fault.similarity)
 
-    def _readings(self) -> Iterator[_Reading]:
+    def _variants(self) -> Iterator[_Variant]:
         conventions: list[tuple[dict[str, Any], str]] = [({}, "")]
         k, reg = self.parameters["n_neighbors"], self.parameters["reg"]
-        if self.rebuilds and reg == PARAMETERS["reg"].default and k <= self.X.shape[1]:
+        if self.barycentric and reg == PARAMETERS["reg"].default and k <= self.X.shape[1]:
             text = "G is not regularised, which is the published way while k is at most p."
             conventions.append(({"reg": 0}, text))
         if self.linear and self.answers.keys() & self.names[self.names.index("Z") :]:
@@ -216,7 +222,7 @@ class _Check:
             for neighbours in self._neighbour_choices(self.parameters | options):
                 if (key := (text, np.sort(neighbours).tobytes())) not in tried:
                     tried.add(key)
-                    yield _Reading(neighbours, options, text)
+                    yield _Variant(neighbours, options, text)
 
     def _neighbour_choices(self, parameters: Mapping[str, Any]) -> Iterator[Integers]:
         """The ways to settle ties that the answer may have taken, the likeliest first."""
@@ -226,28 +232,31 @@ class _Check:
             yield ties.neighbours
         elif len(answers.get("neighbours", ())) == n:
             listed_in_row = [np.isin(np.arange(n), row) for row in answers["neighbours"]]
-            yield ties.preferring(np.array(listed_in_row, dtype=float))
-        elif "W" in square and self.rebuilds:
-            yield from (ties.preferring(abs(W)) for W in (square["W"], square["W"].T))
+            yield ties.by_preference(np.array(listed_in_row, dtype=float))
+        elif "W" in square and self.barycentric:
+            yield from (ties.by_preference(abs(W)) for W in (square["W"], square["W"].T))
         elif "W" in square or "L" in square:
-            yield ties.joining(square["W"] if "W" in square else np.minimum(square["L"], 0))
+            yield ties.by_edges(square["W"] if "W" in square else np.minimum(square["L"], 0))
         else:
             usual = ties.as_in_scikit_learn()
             Y = eigh(square["M"])[1][:, 1:4] if "M" in square else answers.get("Y", np.zeros(0))
             if len(Y) == n and np.isfinite(Y).all():
                 with suppress(np.linalg.LinAlgError):
-                    yield ties.fitting(usual, Equation(self.X, self.method, Y, parameters))
+                    yield ties.by_residual(usual, Residual(self.X, self.method, Y, parameters))
             yield from (usual, ties.neighbours)
-            yield from ties.all_choices(_MOST_TIE_CHOICES if n <= HAND_SIZE else 0)
+            yield from ties.all_choices(_MOST_TIE_CHOICES if n <= MAX_BY_HAND else 0)
 
     def _steps(
         self,
-        reading: _Reading | None = None,
+        variant: _Variant | None = None,
         slip: Revision = lambda name, array: array,
         go_on_with: Revision = lambda name, array: array,
         until: str | None = None,
     ) -> textbook.Steps:
-        """The steps as a student with this `slip` writes them, who then works on `go_on_with`."""
+        """The textbook's steps up to `until` or the last answer, or {} if they have no solution.
+
+        `slip` changes a step as it is recorded. `go_on_with` changes only what later steps use.
+        """
         found: textbook.Steps = {}
         last = until or list(self.answers)[-1]
         # Eigenvalues and Y are judged with the eigenvectors at hand.
@@ -255,18 +264,23 @@ class _Check:
 
         def revise(name: str, array: Any) -> Any:
             progress.report("Following the formulas")
-            found[name] = slip(name, reading.neighbours if reading and not found else array)
+            if variant and name == "neighbours":
+                array = variant.neighbours
+            found[name] = slip(name, array)
             if name == last:
-                raise _Enough
+                raise _LastStepReached
             return go_on_with(name, found[name])
 
-        parameters = {**self.parameters, **(reading.options if reading else {})}
-        with suppress(_Enough, np.linalg.LinAlgError):
+        parameters = {**self.parameters, **(variant.options if variant else {})}
+        with suppress(_LastStepReached, np.linalg.LinAlgError):
             textbook.steps(self.X, self.method, revise=revise, **parameters)
         return found if last in found else {}
 
-    def _runs(self, reading: _Reading) -> list[textbook.Steps]:
-        """The exact steps, then those of a hand that went on from its own rounded numbers."""
+    def _runs(self, variant: _Variant) -> list[textbook.Steps]:
+        """The exact steps and, for a small example, those that go on from rounded numbers.
+
+        A student's rounding of W or M moves the later steps by more than their own digits show.
+        """
 
         def own(name: str, array: Any) -> Any:
             given = self.answers.get(name)
@@ -277,12 +291,12 @@ class _Check:
         def rounded(names: list[str], decimals: int, name: str, array: Any) -> Any:
             return array.round(decimals) if name in names else array
 
-        exact = self._steps(reading)
-        if not exact or len(self.X) > HAND_SIZE:
+        exact = self._steps(variant)
+        if not exact or len(self.X) > MAX_BY_HAND:
             return [exact] if exact else []
-        hands: list[Revision] = [own]
-        hands += [partial(rounded, names, p) for names in (["W"], ["W", "M"]) for p in (2, 3)]
-        runs = list(filter(None, (self._steps(reading, go_on_with=hand) for hand in hands)))
+        roundings: list[Revision] = [own]
+        roundings += [partial(rounded, names, p) for names in (["W"], ["W", "M"]) for p in (2, 3)]
+        runs = list(filter(None, (self._steps(variant, go_on_with=one) for one in roundings)))
         for run in runs:
             # In an M that was rounded, a small eigenvalue can sink below the constant vector's.
             if "eigenvectors" in run and not self.linear:
@@ -294,7 +308,9 @@ class _Check:
     def _fault(self, name: str, runs: list[textbook.Steps]) -> Fault | None:
         """None if the answer agrees with any of the runs."""
         faults = [self._difference(name, run) for run in runs]
-        return max(filter(None, faults), key=lambda fault: fault.nearness) if all(faults) else None
+        return (
+            max(filter(None, faults), key=lambda fault: fault.similarity) if all(faults) else None
+        )
 
     def _difference(self, name: str, run: textbook.Steps) -> Fault | None:
         given = self.answers[name]
@@ -307,25 +323,25 @@ class _Check:
             case "G":
                 return differences.gram_difference(given, run[name], self.parameters["reg"])
             case "eigenvalues":
-                return differences.eigenvalues_difference(given, self._solutions(run), self.d)
+                return differences.eigenvalues_difference(given, self._eigenpairs(run), self.d)
             case "eigenvectors":
-                return differences.eigenvectors_difference(given, self._solutions(run), self.d)
+                return differences.eigenvectors_difference(given, self._eigenpairs(run), self.d)
             case "Y":
-                return differences.axes_difference(given, self._solutions(run, True), self.d)
-        return differences.matrix_difference(name, given, run[name], self.rebuilds)
+                return differences.axes_difference(given, self._eigenpairs(run, True), self.d)
+        return differences.matrix_difference(name, given, run[name], self.barycentric)
 
-    def _solutions(self, run: textbook.Steps, as_axes: bool = False) -> Solutions:
+    def _eigenpairs(self, run: textbook.Steps, as_axes: bool = False) -> Eigenpairs:
         values, vectors = run["eigenvalues"], run["eigenvectors"]
         if not self.linear:
-            return Solutions(values, vectors, 1)
+            return Eigenpairs(values, vectors, 1)
         if len(values) < self.d:
             raise SettingError(f"These points have only {counted(len(values), 'direction')}.")
         # Without centring, features that sum to a constant have a constant solution too.
         axes = run["Z"] @ vectors
         constant = len(values) > self.d and axes[:, 0].std() < 1e-9 * abs(axes[:, 0].mean())
-        return Solutions(values, axes if as_axes else vectors, int(constant))
+        return Eigenpairs(values, axes if as_axes else vectors, int(constant))
 
-    def _earlier_slip(self, name: str, reading: _Reading) -> Fault | None:
+    def _earlier_slip(self, name: str, variant: _Variant) -> Fault | None:
         """The classic slip in an earlier step that leads to this very answer, if one does."""
         itself, k = np.arange(len(self.X))[:, None], self.parameters["n_neighbors"]
 
@@ -333,42 +349,42 @@ class _Check:
             return np.hstack([itself, array[:, :others]]) if step == "neighbours" else array
 
         slips: list[tuple[str, Revision]] = [("self", partial(with_self, j)) for j in (k - 1, k)]
-        if self.rebuilds:
+        if self.barycentric:
             slips.insert(0, ("transposed", lambda step, array: array.T if step == "W" else array))
         for key, slip in slips:
             # With a point among its own neighbours, G has no inverse unless it is regularised.
-            plain = replace(reading, options=reading.options | {"reg": self.parameters["reg"]})
-            run = self._steps(plain if key == "self" else reading, slip, until=name)
+            plain = replace(variant, options=variant.options | {"reg": self.parameters["reg"]})
+            run = self._steps(plain if key == "self" else variant, slip, until=name)
             if run and not self._difference(name, run):
                 return differences.slip(key)
         return None
 
-    def _praise(self, reading: _Reading, run: textbook.Steps) -> str:
+    def _success_message(self, variant: _Variant, run: textbook.Steps) -> str:
         *earlier, last = (name if name[0].isupper() else f"the {name}" for name in self.answers)
         subject = f"{', '.join(earlier)} and {last}" if earlier else last
         verb = "is" if len(subject) == 1 else "are"
         parts = [f"{subject[0].upper()}{subject[1:]} {verb} right by the published formulas."]
-        parts += filter(None, [reading.convention, *self.remarks])
+        parts += filter(None, [variant.convention, *self.remarks])
         if rows := self.ties.rows:
             parts.append(
                 f"The data leave the neighbours of {counted(len(rows), 'point')} open (first: "
                 f"point {rows[0] + 1}), since some are equally near. This is one right choice."
             )
         if "eigenvectors" in run:
-            solutions = self._solutions(run)
-            kept = range(solutions.skipped, solutions.skipped + self.d)
-            if solutions.skipped and solutions.equal_to(0).sum() > 1:
+            eigenpairs = self._eigenpairs(run)
+            kept = range(eigenpairs.skipped, eigenpairs.skipped + self.d)
+            if eigenpairs.skipped and eigenpairs.equal_to(0).sum() > 1:
                 parts.append(
                     "The graph is in pieces, so the eigenvalue 0 repeats and the data leave Y open."
                 )
-            elif any(solutions.equal_to(place).sum() > 1 for place in kept):
+            elif any(eigenpairs.equal_to(place).sum() > 1 for place in kept):
                 parts.append("Two eigenvalues are equal, so the data leave the mix of axes open.")
         return " ".join(parts)
 
-    def _doubt(self) -> str:
-        """Among many points, not every way to settle the ties can be tried."""
+    def _tie_caveat(self) -> str:
+        """A warning that the verdict is uncertain, where there were too many ties to try all."""
         settled = self.answers.keys() & {"neighbours", "W", "L"}
-        if settled or not self.ties.ties or len(self.X) <= HAND_SIZE:
+        if settled or not self.ties.ties or len(self.X) <= MAX_BY_HAND:
             return ""
         return (
             f" The data leave the neighbours of {counted(len(self.ties.rows), 'point')} open, but "
@@ -381,7 +397,7 @@ def _shared(own: Floats, right: Integers) -> int:
 
 
 def _numbers(name: str, values: Any) -> Floats:
-    """A sparse matrix is welcome, and so is the complex type that `eig` gives to real numbers."""
+    """`values` as floats. They may be sparse, or real numbers in the complex type of `eig`."""
     try:
         array = np.atleast_1d(values.toarray() if hasattr(values, "toarray") else values)
         if np.iscomplexobj(array) and abs(array.imag).max() <= 1e-6 * abs(array).max():

@@ -21,7 +21,7 @@ DEFAULTS: Values = {
 class Case:
     values: Values
     """The case as it opens. It shows its `methods`, or else its one `method`."""
-    dial: str
+    varied: str
     """The one setting that the student can move."""
     notches: tuple[Any, ...]
     """Links hold a place in this list, counted from 1, so it must never be reordered."""
@@ -30,10 +30,10 @@ class Case:
 
     @property
     def first_notch(self) -> int:
-        return self.notches.index(setting(self.values, self.dial)) + 1
+        return self.notches.index(setting(self.values, self.varied)) + 1
 
     def at(self, notch: int) -> dict[str, Any]:
-        return {**self.values, self.dial: self.notches[notch - 1]}
+        return {**self.values, self.varied: self.notches[notch - 1]}
 
 
 _BOTH = ("lle", "lpp")
@@ -90,8 +90,8 @@ def _settings(values: Values, method: str, panel: int) -> Settings:
     return Settings(method, n_neighbors=k, reg=reg, ridge=ridge, repair=repair)
 
 
-def onward(values: Values) -> dict[str, Any]:
-    """The same case for the other pages: Explore shows its first panel, and Compare all."""
+def link_values(values: Values) -> dict[str, Any]:
+    """The case as settings for the other pages. Explore shows its first panel, and Compare all."""
     return {**values, "method": _methods(values)[0]}
 
 

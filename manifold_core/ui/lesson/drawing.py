@@ -1,5 +1,6 @@
-"""Small parts of the lesson's figures."""
+"""The parts from which the lesson's figures are built."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from manifold_core.arrays import Floats, Integers
 from manifold_core.graph.edges import Graph
-from manifold_core.ui.figures import theme
+from manifold_core.ui.figures import scene, theme
 
 Trace = dict[str, Any]
 QuotedValues = dict[str, Any]
@@ -16,12 +17,22 @@ QuotedValues = dict[str, Any]
 HIDDEN_AXIS = {"visible": False}
 
 
+@dataclass
+class Exhibit:
+    """Linked panels over shared points, with the numbers that their text quotes."""
+
+    points: dict[str, Any]
+    panels: list[scene.Panel]
+    quoted_values: QuotedValues
+    spectra: list[theme.Figure] = field(default_factory=list)
+
+
 def grey(opacity: float) -> str:
     """A grey that suits both the light and the dark theme."""
-    return _translucent(theme.GREY, opacity)
+    return translucent(theme.GREY, opacity)
 
 
-def _translucent(colour: str, opacity: float) -> str:
+def translucent(colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(colour.removeprefix("#"))
     return f"rgba({red},{green},{blue},{opacity})"
 
@@ -67,9 +78,9 @@ def matrix_figure(title: str, cells: Floats, **style: Any) -> theme.Figure:
     # The colour rises steeply from 0, or a few large entries would leave the rest unseen.
     scale = [
         (0, theme.BLUE),
-        (0.47, _translucent(theme.BLUE, 0.4)),
+        (0.47, translucent(theme.BLUE, 0.4)),
         (0.5, grey(0.08)),
-        (0.53, _translucent(theme.RED, 0.4)),
+        (0.53, translucent(theme.RED, 0.4)),
         (1, theme.RED),
     ]
     heatmap = {

@@ -29,7 +29,7 @@ def matrices() -> tuple[sparse.csr_array, sparse.csr_array]:
 
 
 def eigenvector(index: int) -> Floats:
-    """Counted from the constant one, and scaled to a mean square of 1."""
+    """An eigenvector of M, with a mean square of 1. Number 0 is the constant one."""
     return fitted(MAX_AXES).coordinates[:, index - 1] if index else np.ones(len(ROWS))
 
 

@@ -15,9 +15,10 @@ import numpy as np
 from manifold_core.analysis.checker.verdict import Verdict, check
 from manifold_core.arrays import Floats, Integers
 from manifold_core.errors import DataError
-from manifold_core.ui.lesson import typed
+from manifold_core.ui.lesson import parsing
 from manifold_core.ui.lesson.contents import BY_HAND, MAX_EXERCISE_SEED
-from manifold_core.ui.lesson.worked import Example, Page, Table, as_csv
+from manifold_core.ui.lesson.documents import as_csv
+from manifold_core.ui.lesson.worked import Example, Page, Table
 
 # Five points as x, y, x, y and so on, found by a search of small grids. No neighbours are tied.
 _SHAPES = {
@@ -54,7 +55,7 @@ _SHAPES = {
 }
 # A symmetry of a shape exchanges its first and last point, so half the numberings would repeat.
 _ORDERS = tuple(order for order in permutations(range(5)) if order.index(0) < order.index(4))
-# Being prime, it gives any 720 seeds in a row as many different problems.
+# The stride is prime, so any 720 seeds in a row give 720 different problems.
 _STRIDE = 4177
 _PARAMETERS: dict[str, dict[str, Any]] = {
     "lle": {"n_neighbors": 2, "n_components": 1, "reg": 0.0},
@@ -105,7 +106,9 @@ class Exercise:
         code, shape = divmod(self.seed * _STRIDE, len(_SHAPES[self.method]))
         code, order = divmod(code, len(_ORDERS))
         points = np.reshape(_SHAPES[self.method][shape], (-1, 2))
-        points = points[:, :: -1 if code & 1 else 1] * [-1 if code & bit else 1 for bit in (2, 4)]
+        if code & 1:
+            points = points[:, ::-1]
+        points = points * [-1 if code & bit else 1 for bit in (2, 4)]
         return points - points.min(axis=0), list(_ORDERS[order])
 
     @cached_property
@@ -138,7 +141,7 @@ class Exercise:
         query = {"chapter": "exercises", "exercise": self.method, "exercise_seed": self.seed}
         link = f"{address.rstrip('/')}/learn?{urlencode({'v': 1, **query})}"
         tasks = (f"{place}. {task}" for place, task in enumerate(self.tasks.values(), 1))
-        opening = f"Embed these points, with {self.example.settings}. Fractions or two decimals do."
+        opening = f"Embed these points, with {self.example.settings}. Two decimals are enough."
         parts: list[str | Table] = ["Name:", opening, self.example.tables()[0], *tasks]
         closing = ["Check each step, and save your answers to hand in, at", link]
         return Page(self.title, [*parts, *self.answer_tables(blank=True), *closing])
@@ -152,8 +155,8 @@ class Exercise:
         answers, problems = {}, {}
         for step in self.tasks:
             try:
-                if lines := typed.lines_of(entries.get(step, "")):
-                    answers[step] = _step_of(step, lines)
+                if lines := parsing.split_lines(entries.get(step, "")):
+                    answers[step] = _parse_step(step, lines)
             except DataError as error:
                 problems[step] = str(error)
         return answers, problems
@@ -168,23 +171,23 @@ class Exercise:
         return as_csv(["exercise", self.method, self.seed], tables)
 
 
-def _step_of(step: str, lines: list[typed.Line]) -> Floats:
-    return typed.table_of(lines, 0.0 if step in _ZEROS_MAY_BE_BLANK else None)
+def _parse_step(step: str, lines: list[parsing.Line]) -> Floats:
+    return parsing.parse_table(lines, 0.0 if step in _ZEROS_MAY_BE_BLANK else None)
 
 
-def lone_step(exercise: Exercise, step: str, lines: list[typed.Line]) -> Floats:
-    """From a file that holds only this step's table."""
+def read_single_step(exercise: Exercise, step: str, lines: list[parsing.Line]) -> Floats:
+    """The answer in a file that holds only this step's table."""
     (rows,) = (len(table.rows) for table in exercise.answer_tables() if table.name == step)
-    return _step_of(step, typed.bare(lines, rows if rows > 1 else None))
+    return _parse_step(step, parsing.without_headings(lines, rows if rows > 1 else None))
 
 
-def answers_in(lines: list[typed.Line]) -> tuple[Exercise, dict[str, Floats]] | None:
+def read_answer_file(lines: list[parsing.Line]) -> tuple[Exercise, dict[str, Floats]] | None:
     """What an answer file holds, or None if it does not name its exercise."""
     named = {tuple(cells[1:3]) for _, cells in lines if cells[0].lower() == "exercise"}
     if not named:
         return None
     method, seed, *_ = *named.pop(), "", ""
-    number = typed.number(seed) or 0
+    number = parsing.parse_number(seed) or 0
     if named or method.lower() not in BY_HAND or number % 1 or not 0 < number <= MAX_EXERCISE_SEED:
         raise DataError('It should name one exercise, in a line such as "exercise,lle,17".')
     exercise, answers = Exercise(method.lower(), int(number)), {}
@@ -192,11 +195,11 @@ def answers_in(lines: list[typed.Line]) -> tuple[Exercise, dict[str, Floats]] | 
         own = [(line, cells) for line, cells in lines if cells[0].lower() == step.lower()]
         if not any(any(cells[2:]) for _, cells in own):
             continue
-        numbers = [typed.number("".join(cells[1:2])) or 0 for _, cells in own]
+        numbers = [parsing.parse_number("".join(cells[1:2])) or 0 for _, cells in own]
         if sorted(numbers) != list(range(1, len(own) + 1)):
             raise DataError(f"The lines of {step} should be numbered 1 to {len(own)}, each once.")
         rows = [own[place] for place in np.argsort(numbers)]
-        answers[step] = _step_of(step, [(line, cells[2:]) for line, cells in rows])
+        answers[step] = _parse_step(step, [(line, cells[2:]) for line, cells in rows])
     return exercise, answers
 
 
@@ -224,7 +227,7 @@ def mark(exercise: Exercise, answers: Mapping[str, Floats]) -> Mark:
 
 def mark_file(content: bytes) -> Mark:
     try:
-        if found := answers_in(typed.lines_in(content)):
+        if found := read_answer_file(parsing.read_lines(content)):
             return mark(*found)
         problem = 'It has no line that names its exercise, such as "exercise,lle,17".'
     except DataError as error:

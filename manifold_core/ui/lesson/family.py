@@ -64,9 +64,8 @@ def _figure(results: dict[str, Result]) -> theme.Figure:
 
 def _caption(result: Result) -> str:
     pieces = 1 if result.pieces is None else int(np.max(result.pieces)) + 1
-    return f"<b>{result.settings.method_info.name}</b>" + (
-        f", {pieces} pieces" if pieces > 1 else ""
-    )
+    name = f"<b>{result.settings.method_info.name}</b>"
+    return f"{name}, {pieces} pieces" if pieces > 1 else name
 
 
 def _label(text: str, x: float, y: float, **style: Any) -> dict[str, Any]:

@@ -18,18 +18,20 @@ FOUR_POINTS = (1.0, 2.0, 10.0, 11.0)
 
 
 @cache
-def town_and_country() -> Floats:
+def two_densities() -> Floats:
     """A crowded patch beside a sparse one."""
     random = np.random.RandomState(3)
-    town = random.randn(45, 2) * 0.75 + [-3, 0]
+    crowd = random.randn(45, 2) * 0.75 + [-3, 0]
     grid = np.array([(x, y) for x in range(5) for y in range(5)]) * 1.5 + [-0.6, -3]
-    return np.vstack([town, grid + random.uniform(-0.55, 0.55, grid.shape)])
+    return np.vstack([crowd, grid + random.uniform(-0.55, 0.55, grid.shape)])
 
 
 @lru_cache(maxsize=64)
-def joined(k: int = 0, radius: float | None = None) -> tuple[theme.Figure, drawing.QuotedValues]:
+def neighbour_graph(
+    k: int = 0, radius: float | None = None
+) -> tuple[theme.Figure, drawing.QuotedValues]:
     """The graph of the k nearest or, given a radius, of all within it."""
-    points = town_and_country()
+    points = two_densities()
     graph = PointSet(points, CACHE).undirected_graph(k, radius)
     pairs, alone = drawing.edge_pairs(graph), graph.degrees == 0
     traces = [
@@ -49,7 +51,7 @@ def joined(k: int = 0, radius: float | None = None) -> tuple[theme.Figure, drawi
 
 
 @dataclass(frozen=True)
-class Weighed:
+class LineGraph:
     """Points on a line, with the weights that LPP gives them at k = 2."""
 
     places: Floats
@@ -60,17 +62,17 @@ class Weighed:
 
 
 @lru_cache(maxsize=64)
-def weighed(
+def line_graph(
     weight: Literal["heat", "binary"], t_scale: float = 1.0, places: tuple[float, ...] = FOUR_POINTS
-) -> Weighed:
+) -> LineGraph:
     X = np.array(places)[:, None]
     joined = textbook.edges(textbook.nearest_neighbours(X, 2))
     t = t_scale * float(np.median((X - X.T)[joined] ** 2))
     steps = textbook.steps(X, "lpp", 2, 1, weight=weight, t=t)
-    return Weighed(X[:, 0], steps["W"], steps["D"], steps["L"], t)
+    return LineGraph(X[:, 0], steps["W"], steps["D"], steps["L"], t)
 
 
-def arc_figure(title: str, graph: Weighed) -> theme.Figure:
+def arc_figure(title: str, graph: LineGraph) -> theme.Figure:
     """Each edge as an arc, as thick as it is heavy. Arcs that skip a point hang below."""
     turn, traces, labels = np.linspace(0, np.pi, 40), [], []
     for i, j in np.argwhere(np.triu(graph.W)):
@@ -88,7 +90,7 @@ def arc_figure(title: str, graph: Weighed) -> theme.Figure:
     return drawing.figure(title, [*traces, points], xaxis=xaxis, yaxis=yaxis, annotations=labels)
 
 
-def kernel_figure(graph: Weighed) -> theme.Figure:
+def kernel_figure(graph: LineGraph) -> theme.Figure:
     lengths, (i, j) = np.linspace(0, 12, 121), np.nonzero(np.triu(graph.W))
     curve = np.column_stack([lengths, np.exp(-(lengths**2) / graph.t)])
     edges = np.column_stack([graph.places[j] - graph.places[i], graph.W[i, j]])

@@ -24,8 +24,9 @@ class Patch:
     gram: Floats
     weights: Floats
     reg: float
-    """The value that was used, which is the floor if the one asked for left G singular."""
+    """The value that was used."""
     floored: bool
+    """Whether the value asked for left G singular, so that `FLOOR_REG` was used."""
 
     @property
     def rank(self) -> int:

@@ -35,7 +35,7 @@ def degrees(direction: Floats) -> float:
 
 @cache
 def view() -> dict[str, Any]:
-    """For assets/turning.js. Each curve there is a quadratic form of one of these matrices."""
+    """The data of assets/turning.js, whose curves are quadratic forms of these matrices."""
     lpp, pca = fitted()
     Z = lpp["Z"]
     return {

@@ -1,8 +1,7 @@
 """On real data: spikes, what repulsion adds, gaps that mean little, and labels that mislead."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
-from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -14,19 +13,17 @@ from manifold_core.pipeline import CACHE, Prepared, Result, Settings, embed, pre
 from manifold_core.ui.figures import scene, theme
 from manifold_core.ui.figures.framing import padded
 from manifold_core.ui.lesson import drawing, roll
+from manifold_core.ui.lesson.drawing import Exhibit
 
-DIGITS, _CLUSTER_SIZE, _WIDER, _NEAR_GAP = 800, 60, 5.0, 50.0
+DIGITS = 800
+"""So few of the digits that t-SNE does not keep a class waiting."""
+# The three clusters: the points in each, B's width against A's, and B's distance from A.
+_CLUSTER_SIZE, _WIDER, _NEAR_GAP = 60, 5.0, 50.0
+# The noise with random labels: its fitted rows, its held-out rows and its classes.
 FITTED, _HELD_OUT, _CLASSES = 60, 300, 3
 
 
-@dataclass(frozen=True)
-class Exhibit:
-    points: dict[str, Any]
-    panels: list[scene.Panel]
-    quoted_values: drawing.QuotedValues
-
-
-def _invented(name: str, X: Floats, classes: Integers) -> Prepared:
+def _prepared(name: str, X: Floats, classes: Integers) -> Prepared:
     features = [f"Feature {number + 1}" for number in range(X.shape[1])]
     rows = [str(number + 1) for number in range(len(X))]
     return prepare(Dataset(name, X, features, rows, np.array([*"ABC"])[classes], "Class"))
@@ -46,7 +43,7 @@ def digits() -> Prepared:
 
 
 def spikes(spread: float) -> Exhibit:
-    def gather() -> Exhibit:
+    def build() -> Exhibit:
         prepared = digits()
         plain, shown, tsne = (
             embed(prepared, one) for one in (Settings(), Settings(spread=spread), Settings("tsne"))
@@ -66,7 +63,7 @@ def spikes(spread: float) -> Exhibit:
         panels = [_panel("spread", shown) | {"view": "spread"}, _panel("tsne", tsne)]
         return Exhibit(roll.shared_points(prepared, "digits"), panels, quoted)
 
-    return CACHE.get(("lesson spikes", spread), gather)
+    return CACHE.get(("lesson spikes", spread), build)
 
 
 def _proportions(Y: Floats, classes: Integers) -> tuple[float, float]:
@@ -80,12 +77,12 @@ def _proportions(Y: Floats, classes: Integers) -> tuple[float, float]:
 def gaps(times: int) -> Exhibit:
     """Three round clusters, of which B is wider, and C is `times` as far from A as B is."""
 
-    def gather() -> Exhibit:
+    def build() -> Exhibit:
         classes = np.repeat(np.arange(3), _CLUSTER_SIZE)
         noise = np.random.RandomState(0).normal(size=(len(classes), 2))
         centres = _NEAR_GAP * np.array([[0, 0], [0, 1], [times, 0]])
         X = centres[classes] + noise * np.array([1, _WIDER, 1])[classes, None]
-        prepared = _invented("Three clusters", X, classes)
+        prepared = _prepared("Three clusters", X, classes)
         result = embed(prepared, Settings("tsne"))
         (gap, width), (drawn_gap, drawn_width) = (
             _proportions(Y, classes) for Y in (X, result.coordinates)
@@ -98,16 +95,16 @@ def gaps(times: int) -> Exhibit:
         points = roll.shared_points(prepared, "clusters") | {"identity": "lesson clusters"}
         return Exhibit(points, panels, quoted)
 
-    return CACHE.get(("lesson gaps", times), gather)
+    return CACHE.get(("lesson gaps", times), build)
 
 
 def random_labels(features: int) -> Exhibit:
     """Pure noise with labels that have nothing to do with it, some of it held out of the fit."""
 
-    def gather() -> Exhibit:
+    def build() -> Exhibit:
         X = np.random.RandomState(0).normal(size=(features, FITTED + _HELD_OUT)).T.copy()
         classes = np.arange(len(X)) % _CLASSES
-        prepared = _invented("Noise", X[:FITTED], classes[:FITTED])
+        prepared = _prepared("Noise", X[:FITTED], classes[:FITTED])
         result = embed(prepared, Settings("lpp", supervised=True))
         Y = np.vstack([result.coordinates, result.place(X[FITTED:])])
         centres = [Y[:FITTED][classes[:FITTED] == label].mean(axis=0) for label in range(_CLASSES)]
@@ -129,4 +126,4 @@ def random_labels(features: int) -> Exhibit:
         points = roll.shared_points(prepared, "noise") | {"identity": "lesson noise"}
         return Exhibit(points, [fitted, both], quoted)
 
-    return CACHE.get(("lesson random labels", features), gather)
+    return CACHE.get(("lesson random labels", features), build)

@@ -35,7 +35,7 @@ def truth_of(prepared: Prepared) -> Floats:
 
 
 def shared_points(prepared: Prepared, owner: str, colour_by: str | None = None) -> dict[str, Any]:
-    """Under an identity of the `owner`'s, so that no lasso or zoom from elsewhere applies."""
+    """The points of linked panels. A lasso or zoom applies only within one `owner`."""
     colour = colouring(prepared.dataset, colour_by)
     points = scene.shared_points(prepared, scene.drawn_rows(prepared), colour)
     return points | {"identity": f"lesson {owner} {points['identity']}"}

@@ -19,7 +19,7 @@ from manifold_core.ui.lesson import drawing, roll
 from manifold_core.ui.lesson.contents import SLIPS
 
 CELLS = 500
-"""Few, so that dense matrices keep up with a slider."""
+"""So few that dense matrices keep up with a slider."""
 
 
 def cells() -> Prepared:
@@ -27,7 +27,7 @@ def cells() -> Prepared:
 
 
 def code_of(*functions: Callable[..., Any]) -> str:
-    """Their source, without the docstrings and the types."""
+    """The functions' source, without the docstrings and the types."""
     return "\n\n\n".join(map(_bare_source, functions))
 
 
@@ -102,7 +102,7 @@ def picture(slip: str | None, k: int) -> Floats:
 
 
 def views(slip: str, k: int) -> tuple[dict[str, Any], list[scene.Panel]]:
-    # Turned alike at every k, so that the points glide rather than flip.
+    # The signs follow one picture at every k, so that the points glide rather than flip.
     guide, names = picture(None, PARAMETERS["n_neighbors"].default), ["Axis 1", "Axis 2"]
     right, wrong = (Y * sign_flips(Y, guide) for Y in (picture(None, k), picture(slip, k)))
     slipped = scene.panel("slip", SLIPS[slip], wrong, names)

@@ -15,18 +15,18 @@ from manifold_core.analysis.checker.ties import Ties
 from manifold_core.arrays import Floats
 from manifold_core.errors import DataError
 from manifold_core.ui.figures import theme
-from manifold_core.ui.lesson import drawing, typed
+from manifold_core.ui.lesson import drawing, parsing
 from manifold_core.ui.lesson.worked import Example, Labels, Table, label
 
 MOST_IN_NUMBERS = 10
 """A matrix with more columns is a heat map."""
-_FAINT = drawing.grey(0.55)
+_FAINT, _FAINT_ORANGE = drawing.grey(0.55), drawing.translucent(theme.ORANGE, 0.3)
 # The script finds a point's pixel from a figure's margins and ranges, so Plotly may change neither.
 _FIXED = {"fixedrange": True, "automargin": False, "constrain": "domain"}
 _MARGIN = {"l": 34, "r": 8, "t": 8, "b": 26}
 
 
-def opening(points: Floats, point: int) -> dict[str, Any]:
+def first_request(points: Floats, point: int) -> dict[str, Any]:
     """The request for a frame of these points, with a square window that holds them.
 
     `window` is its left, bottom and side. It stays while the points are dragged.
@@ -49,7 +49,7 @@ def read_request(request: Any) -> tuple[Floats, int, Floats]:
         raise DataError("The request does not describe some points in the plane.") from None
     if not (abs(window).max() < 1e9 and window[2] > 0):
         raise DataError("The request's window is not a square in the plane.")
-    return typed.allowed_points(points), point, window
+    return parsing.validate_points(points), point, window
 
 
 def example_of(points: Floats, method: str, parameters: dict[str, Any]) -> Example:
@@ -60,7 +60,10 @@ def example_of(points: Floats, method: str, parameters: dict[str, Any]) -> Examp
 def frame(
     request: Any, method: str, parameters: dict[str, Any], only: Sequence[str] = ()
 ) -> dict[str, Any]:
-    """`only` names the steps to show, if not all; "weights" are those of the chosen point."""
+    """All that the browser draws for a request: the two pictures, the cards and a note.
+
+    `only` names the steps to show, if not all. The step "weights" holds those of the chosen point.
+    """
     points, point, window = read_request(request)
     example = example_of(points, method, parameters)
     joined = textbook.edges(example.steps["neighbours"])
@@ -76,6 +79,7 @@ def frame(
 
 
 def _step(table: Table) -> str:
+    """The table's name without its point's number: "G" for "G3"."""
     return table.name.rstrip("0123456789")
 
 
@@ -115,7 +119,7 @@ def _card(table: Table, example: Example) -> dict[str, Any]:
 
 
 def _layout(x: Sequence[float], y: Sequence[float], **axis: Any) -> dict[str, Any]:
-    """A square plot."""
+    """The layout of a square plot with these fixed ranges."""
     return {
         "showlegend": False,
         "margin": _MARGIN,
@@ -147,7 +151,7 @@ def _plane(example: Example, point: int, window: Floats) -> theme.Figure:
         shadows = mean + np.outer(steps["Y"][:, 0], direction)
         drops = np.arange(2 * len(points)).reshape(2, -1).T
         traces += [
-            drawing.segments(np.vstack([points, shadows]), drops, "drops", "rgba(230,159,0,0.3)"),
+            drawing.segments(np.vstack([points, shadows]), drops, "drops", _FAINT_ORANGE),
             drawing.line(mean + np.outer([-2, 2], side * direction), "direction", theme.ORANGE),
             drawing.dots(shadows, "shadows", color=theme.ORANGE, size=6),
         ]
@@ -204,8 +208,14 @@ def _notes(example: Example, pieces: int) -> list[str]:
     elif example.method == "lle":
         zeros = np.count_nonzero(steps["eigenvalues"] < textbook.ZERO * steps["eigenvalues"][-1])
         if zeros > 1:
-            cause = f"The graph is in {pieces} pieces" if pieces > 1 else "Some groups are closed"
-            notes.append(f"{cause}, so M has {zeros} zero eigenvalues and Y only tells them apart.")
+            cause = (
+                f"The graph is in {pieces} pieces"
+                if pieces > 1
+                else "Some groups have no neighbours outside"
+            )
+            notes.append(
+                f"{cause}, so M has {zeros} zero eigenvalues, and Y only tells them apart."
+            )
     elif pieces > 1:
         notes.append(f"The graph is in {pieces} pieces, so L has {pieces} zero eigenvalues.")
     if tied := Ties(example.points, steps["neighbours"]).rows:

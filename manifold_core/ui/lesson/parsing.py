@@ -19,7 +19,7 @@ Line = tuple[int, list[str]]
 """A line's number, counted from 1, and its cells."""
 
 
-def lines_of(text: str) -> list[Line]:
+def split_lines(text: str) -> list[Line]:
     """The lines that hold anything. A bracket ends a row too, as in [[1, 2], [3, 4]]."""
     lines = []
     for number, line in enumerate(text.splitlines(), 1):
@@ -31,7 +31,7 @@ def lines_of(text: str) -> list[Line]:
 
 
 def _cells(line: str) -> list[str]:
-    """Where anything else parts the cells, a comma is a decimal mark."""
+    """The cells of one line. If something else separates them, a comma is a decimal mark."""
     separator = next((sign for sign in "\t;|" if sign in line), ",")
     if separator == "," and ("," not in line or re.search(r"\d\s+[-+−.]?\d", line)):
         return [cell.rstrip(",") for cell in line.split()]
@@ -45,12 +45,12 @@ def _cells(line: str) -> list[str]:
     return cells
 
 
-def text_of(table: Floats) -> str:
+def format_table(table: Floats) -> str:
     return "\n".join("  ".join(f"{value:z.12g}" for value in row) for row in table)
 
 
-def lines_in(content: bytes) -> list[Line]:
-    """Those of a text file or a workbook."""
+def read_lines(content: bytes) -> list[Line]:
+    """The lines of a text file or a workbook."""
     from python_calamine import CalamineError
 
     from manifold_core.data.options import ReadOptions
@@ -58,17 +58,19 @@ def lines_in(content: bytes) -> list[Line]:
     from manifold_core.data.readers.text import as_utf8
 
     if len(content) > MOST_BYTES:
-        raise DataError(f"It is larger than {MOST_BYTES / 1e6:g} MB, so it is no answer.")
+        raise DataError(
+            f"It is larger than {MOST_BYTES / 1e6:g} MB, which is too large for an answer."
+        )
     if not content.startswith(b"PK"):
-        return lines_of(as_utf8(content, None)[0].decode())
+        return split_lines(as_utf8(content, None)[0].decode())
     try:
         table = excel.read(content, ReadOptions(header=False, skip_rows=0)).table
     except (CalamineError, BadZipFile):
         raise DataError("It is neither text nor a workbook that can be read.") from None
-    return lines_of(table.to_csv(sep="\t", header=False, index=False))
+    return split_lines(table.to_csv(sep="\t", header=False, index=False))
 
 
-def number(cell: str) -> float | None:
+def parse_number(cell: str) -> float | None:
     top, slash, bottom = re.sub("[−–]", "-", cell).replace(",", ".").partition("/")
     try:
         value = float(top) / float(bottom if slash else 1)
@@ -77,21 +79,21 @@ def number(cell: str) -> float | None:
     return value if np.isfinite(value) else None
 
 
-def table_of(lines: Sequence[Line], blank: float | None = None) -> Floats:
-    """`blank` stands for an empty cell, if any may be empty."""
+def parse_table(lines: Sequence[Line], blank: float | None = None) -> Floats:
+    """The lines as numbers. An empty cell counts as `blank`, and is an error without one."""
     width = max(len(cells) for _, cells in lines)
     table = np.empty((len(lines), width))
     for row, (line, cells) in zip(table, lines, strict=True):
         if blank is None and (count := sum(map(bool, cells))) < width:
-            raise DataError(f"Line {line} has {counted(count, 'number')}, and another {width}.")
+            raise DataError(f"Line {line} has {counted(count, 'number')}, but needs {width}.")
         for place, cell in enumerate(cells + [""] * (width - len(cells))):
-            if (value := number(cell) if cell else blank) is None:
+            if (value := parse_number(cell) if cell else blank) is None:
                 raise DataError(f"In line {line}, {quoted(cell)} is not a number or a fraction.")
             row[place] = value
     return table
 
 
-def bare(lines: list[Line], rows: int | None = None) -> list[Line]:
+def without_headings(lines: list[Line], rows: int | None = None) -> list[Line]:
     """A table without the headings and row numbers that R and pandas save with it.
 
     Headings are words or, if the table should have so many `rows`, one line too many.
@@ -99,23 +101,23 @@ def bare(lines: list[Line], rows: int | None = None) -> list[Line]:
     if not lines:
         raise DataError("There are no numbers.")
     (_, first), *rest = lines
-    if not rest or (len(rest) != rows and any(number(cell) is not None for cell in first)):
+    if not rest or (len(rest) != rows and any(parse_number(cell) is not None for cell in first)):
         return lines
     numbered = not first[0] or len(first) < len(rest[0][1])
     return [(line, cells[numbered:]) for line, cells in rest]
 
 
-def points_of(text: str) -> Floats:
+def parse_points(text: str) -> Floats:
     """The workbench's points. A header and a column that numbers the points are left out."""
-    points = table_of(bare(lines_of(text)))
+    points = parse_table(without_headings(split_lines(text)))
     if points.shape[1] == 3 and points[0, 0] in (0, 1) and (np.diff(points[:, 0]) == 1).all():
         points = points[:, 1:]
     if points.shape[1] != 2:
         raise DataError(f"Each line needs 2 numbers, x and y, and not {points.shape[1]}.")
-    return allowed_points(points)
+    return validate_points(points)
 
 
-def allowed_points(points: Floats) -> Floats:
+def validate_points(points: Floats) -> Floats:
     fewest, most = BENCH_POINTS
     if not fewest <= len(points) <= most:
         raise DataError(f"The workbench takes {fewest} to {most} points, not {len(points):,}.")

@@ -1,8 +1,6 @@
-"""What a case shows at one notch of its dial: its pictures, and the numbers its text quotes."""
+"""What a case shows at one notch of its slider: its pictures, and the numbers its text quotes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
@@ -14,26 +12,19 @@ from manifold_core.ui.figures import scene, theme
 from manifold_core.ui.figures.spectrum import spectrum_figure
 from manifold_core.ui.lesson import drawing, roll
 from manifold_core.ui.lesson.cases import CASES, Values, fit_case, setting
-from manifold_core.ui.lesson.drawing import QuotedValues
+from manifold_core.ui.lesson.drawing import Exhibit
 
+# The fast solver gives an exact zero eigenvalue as less than this.
 _ZERO = 1e-26
 _UNSEEN_PICTURES = 200
 
 
-@dataclass
-class Evidence:
-    points: dict[str, Any]
-    panels: list[scene.Panel]
-    """The input, then one for each result."""
-    quoted_values: QuotedValues
-    spectra: list[theme.Figure] = field(default_factory=list)
+def case_exhibit(key: str, notch: int) -> Exhibit:
+    """Its first panel is the input, and one follows for each result."""
+    return CACHE.get(("lesson case", key, notch), lambda: _build(key, CASES[key].at(notch)))
 
 
-def evidence(key: str, notch: int) -> Evidence:
-    return CACHE.get(("lesson case", key, notch), lambda: _gather(key, CASES[key].at(notch)))
-
-
-def _gather(key: str, values: Values) -> Evidence:
+def _build(key: str, values: Values) -> Exhibit:
     case, results = CASES[key], fit_case(values)
     first, prepared = results[0], results[0].prepared
     drawn = scene.drawn_rows(prepared)
@@ -50,29 +41,31 @@ def _gather(key: str, values: Values) -> Evidence:
         "agreement": first.scores.agreement,
         "linear": agreement(prepared.X, first.coordinates),
     }
-    found = Evidence(roll.shared_points(prepared, key, values.get("colour")), panels, quoted_values)
+    exhibit = Exhibit(
+        roll.shared_points(prepared, key, values.get("colour")), panels, quoted_values
+    )
     if case.spectra:
         for title, result in zip(titles, results, strict=True):
             if figure := spectrum_figure(result):
                 figure["layout"]["title"] = {
                     "text": title if len(results) > 1 else "Eigenvalues of M"
                 }
-                found.spectra.append(figure)
+                exhibit.spectra.append(figure)
     if case.shortcuts:
-        _shortcuts(found, results)
-    if key in _PARTICULARS:
-        _PARTICULARS[key](found, results)
-    return found
+        _shortcuts(exhibit, results)
+    if key in _ADDITIONS:
+        _ADDITIONS[key](exhibit, results)
+    return exhibit
 
 
-def _shortcuts(found: Evidence, results: list[Result]) -> None:
+def _shortcuts(exhibit: Exhibit, results: list[Result]) -> None:
     prepared, graph = results[0].prepared, results[0].estimator.graph_
     pairs = roll.shortcuts(prepared, graph)
-    found.panels[0]["edges"] = [*found.panels[0]["edges"], roll.shortcut_edges(pairs)]
+    exhibit.panels[0]["edges"] = [*exhibit.panels[0]["edges"], roll.shortcut_edges(pairs)]
     along = roll.truth_of(prepared)[:, 0]
     reach = np.sqrt(np.maximum.reduceat(graph.squared_lengths, graph.starts[:-1]))
     fifth = (5 * along / along.max()).astype(int)
-    found.quoted_values |= {
+    exhibit.quoted_values |= {
         "shortcuts": len(pairs),
         "edges": len(graph.targets),
         "shortcut_share": len(pairs) / len(graph.targets),
@@ -83,9 +76,9 @@ def _shortcuts(found: Evidence, results: list[Result]) -> None:
     }
 
 
-def _closed_groups(found: Evidence, results: list[Result]) -> None:
+def _closed_groups(exhibit: Exhibit, results: list[Result]) -> None:
     off, on = results
-    found.quoted_values |= {
+    exhibit.quoted_values |= {
         "groups": off.prepared.point_set().structure(off.settings.n_neighbors).groups,
         "zeros_off": int((off.estimator.eigenvalues_ <= _ZERO).sum()),
         "zeros_on": int((on.estimator.eigenvalues_ <= _ZERO).sum()),
@@ -94,11 +87,11 @@ def _closed_groups(found: Evidence, results: list[Result]) -> None:
     }
 
 
-def _horseshoe(found: Evidence, results: list[Result]) -> None:
+def _horseshoe(exhibit: Exhibit, results: list[Result]) -> None:
     (result,) = results
     first, second = result.coordinates.T
     truth, weights = roll.truth_of(result.prepared), result.estimator.weights_.data
-    found.quoted_values |= {
+    exhibit.quoted_values |= {
         "parabola": agreement(np.column_stack([first, first**2]), second[:, None]),
         "across": agreement(result.coordinates, truth[:, 1:]),
         "negative": np.mean(weights < 0),
@@ -106,15 +99,15 @@ def _horseshoe(found: Evidence, results: list[Result]) -> None:
     }
 
 
-def _exact_rebuilding(found: Evidence, results: list[Result]) -> None:
+def _reconstruction_error(exhibit: Exhibit, results: list[Result]) -> None:
     X, W = results[0].prepared.X, results[0].estimator.weights_
-    found.quoted_values["error"] = np.median(np.linalg.norm(X - W @ X, axis=1))
+    exhibit.quoted_values["error"] = np.median(np.linalg.norm(X - W @ X, axis=1))
 
 
-def _lost_direction(found: Evidence, results: list[Result]) -> None:
+def _lost_direction(exhibit: Exhibit, results: list[Result]) -> None:
     lpp, lle = results
     normal = np.cross(*lpp.estimator.components_)
-    found.quoted_values |= {
+    exhibit.quoted_values |= {
         "tilt": np.degrees(np.arccos(abs(normal[1]) / np.linalg.norm(normal))),
         "across": agreement(lpp.coordinates, roll.truth_of(lpp.prepared)[:, 1:]),
         "recall": lpp.scores.recall,
@@ -131,32 +124,32 @@ def new_paths() -> dict[str, Floats]:
     return {"on the sheet": across, "through the gap": through}
 
 
-def _new_points(found: Evidence, results: list[Result]) -> None:
+def _new_points(exhibit: Exhibit, results: list[Result]) -> None:
     looks = zip(new_paths().items(), (theme.ORANGE, theme.RED), ("diamond", "square"), strict=True)
-    found.panels[0]["traces"] = []
+    exhibit.panels[0]["traces"] = []
     for (name, path), colour, symbol in looks:
         look = {"color": colour, "symbol": symbol}
-        found.panels[0]["traces"].append(drawing.dots(path, name, size=4, **look))
-        for panel, result in zip(found.panels[1:], results, strict=True):
+        exhibit.panels[0]["traces"].append(drawing.dots(path, name, size=4, **look))
+        for panel, result in zip(exhibit.panels[1:], results, strict=True):
             placed = result.place(path)
-            _lay_over(panel, drawing.dots(placed, name, size=9, **look))
+            _add_trace(panel, drawing.dots(placed, name, size=9, **look))
             if name == "through the gap":
                 steps = np.linalg.norm(np.diff(placed, axis=0), axis=1)
-                found.quoted_values[f"{result.settings.method}_leap"] = steps.max() / np.median(
+                exhibit.quoted_values[f"{result.settings.method}_leap"] = steps.max() / np.median(
                     steps
                 )
 
 
-def _unseen_pictures(found: Evidence, results: list[Result]) -> None:
+def _unseen_pictures(exhibit: Exhibit, results: list[Result]) -> None:
     lpp, eigenmaps = results
-    unseen = builtin("turning-shape", _UNSEEN_PICTURES, found.quoted_values["noise"], seed=1)
+    unseen = builtin("turning-shape", _UNSEEN_PICTURES, exhibit.quoted_values["noise"], seed=1)
     assert unseen.truth is not None
-    placed, panel = lpp.place(unseen.X), found.panels[1]
-    _lay_over(panel, drawing.dots(placed, "unseen", color=theme.RED, symbol="x", size=6))
-    found.panels[0]["traces"] = []
+    placed, panel = lpp.place(unseen.X), exhibit.panels[1]
+    _add_trace(panel, drawing.dots(placed, "unseen", color=theme.RED, symbol="x", size=6))
+    exhibit.panels[0]["traces"] = []
     both = np.vstack([placed, lpp.coordinates])
     panel["ranges"] = (1.08 * np.column_stack([both.min(axis=0), both.max(axis=0)])).tolist()
-    found.quoted_values |= {
+    exhibit.quoted_values |= {
         "features": lpp.prepared.X.shape[1],
         "rank": len(lpp.estimator.eigenvalues_),
         "same": agreement(eigenmaps.coordinates, lpp.coordinates),
@@ -165,14 +158,15 @@ def _unseen_pictures(found: Evidence, results: list[Result]) -> None:
     }
 
 
-def _lay_over(panel: scene.Panel, trace: drawing.Trace) -> None:
+def _add_trace(panel: scene.Panel, trace: drawing.Trace) -> None:
     panel.setdefault("traces", []).append(trace)
 
 
-_PARTICULARS: dict[str, Callable[[Evidence, list[Result]], None]] = {
+# What some cases draw or quote beyond what all do.
+_ADDITIONS: dict[str, Callable[[Exhibit, list[Result]], None]] = {
     "small-k": _closed_groups,
     "much-reg": _horseshoe,
-    "little-reg": _exact_rebuilding,
+    "little-reg": _reconstruction_error,
     "lpp-roll": _lost_direction,
     "new-points": _new_points,
     "wide": _unseen_pictures,
