@@ -11,7 +11,7 @@ from manifold_core.scores.quality import agreement
 from manifold_core.ui.figures import scene, theme
 from manifold_core.ui.figures.spectrum import spectrum_figure
 from manifold_core.ui.lesson import drawing, roll
-from manifold_core.ui.lesson.cases import CASES, Values, fit_case, setting
+from manifold_core.ui.lesson.cases import CASES, fit_case, setting
 from manifold_core.ui.lesson.drawing import Exhibit
 
 # The fast solver gives an exact zero eigenvalue as less than this.
@@ -19,12 +19,10 @@ _ZERO = 1e-26
 _UNSEEN_PICTURES = 200
 
 
+@CACHE.memoised
 def case_exhibit(key: str, notch: int) -> Exhibit:
     """Its first panel is the input, and one follows for each result."""
-    return CACHE.get(("lesson case", key, notch), lambda: _build(key, CASES[key].at(notch)))
-
-
-def _build(key: str, values: Values) -> Exhibit:
+    values = CASES[key].at(notch)
     case, results = CASES[key], fit_case(values)
     first, prepared = results[0], results[0].prepared
     drawn = scene.drawn_rows(prepared)

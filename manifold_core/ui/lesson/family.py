@@ -26,11 +26,9 @@ def family_results(name: str) -> dict[str, Result]:
     return {key: embed(prepared, Settings(key)) for row in GRID.values() for key in row if key}
 
 
+@CACHE.memoised
 def family_figure(name: str) -> theme.Figure:
-    return CACHE.get(("lesson family", name), lambda: _figure(family_results(name)))
-
-
-def _figure(results: dict[str, Result]) -> theme.Figure:
+    results = family_results(name)
     dataset = results["lle"].prepared.dataset
     drawn, colour = seeded_sample(len(dataset.X), MAX_DRAWN), colouring(dataset)
     scale = theme.colour_scale(theme.CLASSES[:2] if colour.classes else theme.SEQUENTIAL)

@@ -42,28 +42,26 @@ def digits() -> Prepared:
     return prepare(replace(whole, table=None, **first))
 
 
+@CACHE.memoised
 def spikes(spread: float) -> Exhibit:
-    def build() -> Exhibit:
-        prepared = digits()
-        plain, shown, tsne = (
-            embed(prepared, one) for one in (Settings(), Settings(spread=spread), Settings("tsne"))
-        )
-        labels, graph = prepared.dataset.labels, plain.estimator.graph_
-        assert labels is not None
-        first = plain.coordinates[:, 0]
-        means = np.array([first[labels == label].mean() for label in labels])
-        quoted = {
-            "n": DIGITS,
-            "spread": spread,
-            "inside": np.mean(labels[graph.sources] == labels[graph.targets]),
-            "between": means.var() / first.var(),
-            "visible": shown.scores.visible_recall,
-            "tsne_visible": tsne.scores.visible_recall,
-        }
-        panels = [_panel("spread", shown) | {"view": "spread"}, _panel("tsne", tsne)]
-        return Exhibit(roll.shared_points(prepared, "digits"), panels, quoted)
-
-    return CACHE.get(("lesson spikes", spread), build)
+    prepared = digits()
+    plain, shown, tsne = (
+        embed(prepared, one) for one in (Settings(), Settings(spread=spread), Settings("tsne"))
+    )
+    labels, graph = prepared.dataset.labels, plain.estimator.graph_
+    assert labels is not None
+    first = plain.coordinates[:, 0]
+    means = np.array([first[labels == label].mean() for label in labels])
+    quoted = {
+        "n": DIGITS,
+        "spread": spread,
+        "inside": np.mean(labels[graph.sources] == labels[graph.targets]),
+        "between": means.var() / first.var(),
+        "visible": shown.scores.visible_recall,
+        "tsne_visible": tsne.scores.visible_recall,
+    }
+    panels = [_panel("spread", shown) | {"view": "spread"}, _panel("tsne", tsne)]
+    return Exhibit(roll.shared_points(prepared, "digits"), panels, quoted)
 
 
 def _proportions(Y: Floats, classes: Integers) -> tuple[float, float]:
@@ -74,56 +72,50 @@ def _proportions(Y: Floats, classes: Integers) -> tuple[float, float]:
     return float(np.linalg.norm(c - a) / np.linalg.norm(b - a)), widths[1] / widths[0]
 
 
+@CACHE.memoised
 def gaps(times: int) -> Exhibit:
     """Three round clusters, of which B is wider, and C is `times` as far from A as B is."""
-
-    def build() -> Exhibit:
-        classes = np.repeat(np.arange(3), _CLUSTER_SIZE)
-        noise = np.random.RandomState(0).normal(size=(len(classes), 2))
-        centres = _NEAR_GAP * np.array([[0, 0], [0, 1], [times, 0]])
-        X = centres[classes] + noise * np.array([1, _WIDER, 1])[classes, None]
-        prepared = _prepared("Three clusters", X, classes)
-        result = embed(prepared, Settings("tsne"))
-        (gap, width), (drawn_gap, drawn_width) = (
-            _proportions(Y, classes) for Y in (X, result.coordinates)
-        )
-        panels = [
-            scene.panel("clusters", "The data", X, ["x", "y"], equal=True),
-            _panel("gaps", result) | {"equal": True, "subtitle": None},
-        ]
-        quoted = {"gap": gap, "width": width, "drawn_gap": drawn_gap, "drawn_width": drawn_width}
-        points = roll.shared_points(prepared, "clusters") | {"identity": "lesson clusters"}
-        return Exhibit(points, panels, quoted)
-
-    return CACHE.get(("lesson gaps", times), build)
+    classes = np.repeat(np.arange(3), _CLUSTER_SIZE)
+    noise = np.random.RandomState(0).normal(size=(len(classes), 2))
+    centres = _NEAR_GAP * np.array([[0, 0], [0, 1], [times, 0]])
+    X = centres[classes] + noise * np.array([1, _WIDER, 1])[classes, None]
+    prepared = _prepared("Three clusters", X, classes)
+    result = embed(prepared, Settings("tsne"))
+    (gap, width), (drawn_gap, drawn_width) = (
+        _proportions(Y, classes) for Y in (X, result.coordinates)
+    )
+    panels = [
+        scene.panel("clusters", "The data", X, ["x", "y"], equal=True),
+        _panel("gaps", result) | {"equal": True, "subtitle": None},
+    ]
+    quoted = {"gap": gap, "width": width, "drawn_gap": drawn_gap, "drawn_width": drawn_width}
+    points = roll.shared_points(prepared, "clusters") | {"identity": "lesson clusters"}
+    return Exhibit(points, panels, quoted)
 
 
+@CACHE.memoised
 def random_labels(features: int) -> Exhibit:
     """Pure noise with labels that have nothing to do with it, some of it held out of the fit."""
-
-    def build() -> Exhibit:
-        X = np.random.RandomState(0).normal(size=(features, FITTED + _HELD_OUT)).T.copy()
-        classes = np.arange(len(X)) % _CLASSES
-        prepared = _prepared("Noise", X[:FITTED], classes[:FITTED])
-        result = embed(prepared, Settings("lpp", supervised=True))
-        Y = np.vstack([result.coordinates, result.place(X[FITTED:])])
-        centres = [Y[:FITTED][classes[:FITTED] == label].mean(axis=0) for label in range(_CLASSES)]
-        right = cdist(Y, centres).argmin(axis=1) == classes
-        held_out = [
-            drawing.dots(Y[FITTED:][classes[FITTED:] == label], color=colour, symbol="x", size=5)
-            for label, colour in enumerate(theme.CLASSES[:_CLASSES])
-        ]
-        fitted = _panel("fitted", result) | {"subtitle": None}
-        both = fitted | {"key": "held-out", "title": "With held-out rows", "traces": held_out}
-        both["ranges"] = padded(Y.min(axis=0), Y.max(axis=0)).tolist()
-        quoted = {
-            "n": FITTED,
-            "held": _HELD_OUT,
-            "features": features,
-            "fitted": right[:FITTED].mean(),
-            "held_out": right[FITTED:].mean(),
-        }
-        points = roll.shared_points(prepared, "noise") | {"identity": "lesson noise"}
-        return Exhibit(points, [fitted, both], quoted)
-
-    return CACHE.get(("lesson random labels", features), build)
+    X = np.random.RandomState(0).normal(size=(features, FITTED + _HELD_OUT)).T.copy()
+    classes = np.arange(len(X)) % _CLASSES
+    prepared = _prepared("Noise", X[:FITTED], classes[:FITTED])
+    result = embed(prepared, Settings("lpp", supervised=True))
+    Y = np.vstack([result.coordinates, result.place(X[FITTED:])])
+    centres = [Y[:FITTED][classes[:FITTED] == label].mean(axis=0) for label in range(_CLASSES)]
+    right = cdist(Y, centres).argmin(axis=1) == classes
+    held_out = [
+        drawing.dots(Y[FITTED:][classes[FITTED:] == label], color=colour, symbol="x", size=5)
+        for label, colour in enumerate(theme.CLASSES[:_CLASSES])
+    ]
+    fitted = _panel("fitted", result) | {"subtitle": None}
+    both = fitted | {"key": "held-out", "title": "With held-out rows", "traces": held_out}
+    both["ranges"] = padded(Y.min(axis=0), Y.max(axis=0)).tolist()
+    quoted = {
+        "n": FITTED,
+        "held": _HELD_OUT,
+        "features": features,
+        "fitted": right[:FITTED].mean(),
+        "held_out": right[FITTED:].mean(),
+    }
+    points = roll.shared_points(prepared, "noise") | {"identity": "lesson noise"}
+    return Exhibit(points, [fitted, both], quoted)

@@ -20,9 +20,9 @@ _HALF_A_TURN = 25
 _MAX_DRAWN_SHORTCUTS = 150
 
 
+@CACHE.memoised
 def generated(name: str, size: int, noise: float = 0.0, seed: int = 0) -> Prepared:
-    recipe = (name, size, noise, seed)
-    return CACHE.get(("lesson data", *recipe), lambda: prepare(builtin(*recipe)))
+    return prepare(builtin(name, size, noise, seed))
 
 
 def roll() -> Prepared:
@@ -67,15 +67,13 @@ def shortcut_edges(pairs: Integers) -> dict[str, Any]:
     return scene.edge_set(name, pairs[::step], theme.RED)
 
 
+@CACHE.memoised
 def neighbour_panels(k: int) -> list[scene.Panel]:
-    def describe() -> list[scene.Panel]:
-        rolled, sheet = roll_panels()
-        graph = roll().point_set().neighbours(k).graph()
-        edges = [shortcut_edges(shortcuts(roll(), graph))]
-        lists = scene.neighbour_lists(graph, ROWS, ROWS)
-        return [rolled | {"edges": edges}, sheet | {"graph": lists}]
-
-    return CACHE.get(("lesson neighbours", k), describe)
+    rolled, sheet = roll_panels()
+    graph = roll().point_set().neighbours(k).graph()
+    edges = [shortcut_edges(shortcuts(roll(), graph))]
+    lists = scene.neighbour_lists(graph, ROWS, ROWS)
+    return [rolled | {"edges": edges}, sheet | {"graph": lists}]
 
 
 def neighbour_values(point: int, k: int) -> QuotedValues:
