@@ -1,12 +1,14 @@
 """Checks of the recognition study: how fast it tunes, and how often it finds what is not there.
 
-Run `python benchmarks/recognition.py tuning ORL.mat` or `python benchmarks/recognition.py null`.
+Run `python benchmarks/recognition.py` with `tuning ORL.mat`, `page ORL.mat` or `null`. The page
+needs Chromium on PATH.
 """
 
 import argparse
 import sys
 from dataclasses import replace
-from time import process_time
+from pathlib import Path
+from time import perf_counter, process_time
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -14,15 +16,17 @@ from sklearn.decomposition import PCA
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
+from visitor import Server, chromium
 
 from manifold_core import LPP, load
 from manifold_core.analysis.recognition import Entry, Protocol, differences, recognise
+from manifold_core.analysis.recognition.protocol import DEFAULT_METHODS
 from manifold_core.analysis.recognition.study import Study
 from manifold_core.analysis.recognition.tuning import Search
 from manifold_core.data.dataset import Dataset
 from manifold_core.runtime.threads import one_thread
 
-LEAST_SPEEDUP = 25
+LEAST_SPEEDUP, MOST_SECONDS = 25, 5
 # Classes, rows in each, training rows in each, splits, and whether the dimension is tuned.
 NULL_CASES = (
     (4, 40, 20, 5, False),
@@ -38,7 +42,7 @@ FEATURES = 6
 def tuning(path: str) -> bool:
     """`GridSearchCV` gets just the settings, dimensions and folds that the search went through."""
     study = Study.of(load(path), Protocol(splits=1, per_class=5, tune=True))
-    trial, folds = study.trial(0), study.pool.folds(study.splits[0], 0)
+    trial, folds = study.trial(0), study.labelled.folds(study.splits[0], 0)
     start = process_time()
     search = Search(trial, folds, Entry(LPP(ridge=0.01)))
     search.best()
@@ -56,7 +60,7 @@ def tuning(path: str) -> bool:
     cv = [(fold.train, fold.test) for fold in folds]
     start = process_time()
     peer = GridSearchCV(steps, grid, cv=cv, refit=False, error_score="raise")
-    peer.fit(trial.train, trial.known)
+    peer.fit(trial.train, trial.train_classes)
     theirs = process_time() - start
     best = max(validation.right.mean() for validation in search.tried.values())
     print(f"{len(peer.cv_results_['params'])} combinations in {len(folds)} folds, on one core")
@@ -64,6 +68,28 @@ def tuning(path: str) -> bool:
     print(f"GridSearchCV: {theirs:.1f} s, best held-out accuracy {peer.best_score_:.3f}")
     print(f"{theirs / ours:.0f} times as fast")
     return theirs / ours >= LEAST_SPEEDUP
+
+
+def page(path: str) -> bool:
+    """Upload the faces on the Data page, then time the default study on Recognition."""
+    curves = "(n) => document.querySelector('.lab-plot')?.data?.filter((t) => t.name).length >= n"
+    with Server() as server, chromium() as browser:
+        tab = browser.new_page(viewport={"width": 1440, "height": 900})
+        tab.set_default_timeout(180_000)
+        tab.goto(f"{server.url}/data")
+        tab.locator("input[type=file]").first.set_input_files(path)
+        tab.get_by_text(f"Your file: {Path(path).name}").or_(
+            tab.locator(f'input[value="Your file: {Path(path).name}"]')
+        ).first.wait_for()
+        tab.locator("[data-test-script-state=notRunning]").wait_for()
+        start, seconds = perf_counter(), []
+        tab.get_by_role("link", name="Recognition").first.click()
+        for count in range(2, len(DEFAULT_METHODS) + 2):
+            tab.wait_for_function(curves, arg=count)
+            seconds.append(perf_counter() - start)
+        assert "(40 classes)" in tab.locator("body").inner_text()
+    print(f"The methods' curves appeared after {', '.join(f'{one:.1f}' for one in seconds)} s")
+    return seconds[0] <= MOST_SECONDS
 
 
 class OnHalf(TransformerMixin, BaseEstimator):
@@ -115,9 +141,12 @@ def null(repeats: int) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     checks = parser.add_subparsers(dest="check", required=True)
-    checks.add_parser("tuning").add_argument("path", help="the ORL faces as a .mat file")
+    for name in "tuning", "page":
+        checks.add_parser(name).add_argument("path", help="the ORL faces as a .mat file")
     checks.add_parser("null").add_argument("--repeats", type=int, default=400)
     arguments = parser.parse_args()
+    if arguments.check == "page":
+        return 0 if page(arguments.path) else 1
     with one_thread():
         passed = tuning(arguments.path) if arguments.check == "tuning" else null(arguments.repeats)
     return 0 if passed else 1

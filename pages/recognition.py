@@ -11,7 +11,7 @@ from pages.widgets import messages, recognition, state, toolbar
 from pages.widgets import recognition_results as results
 from pages.widgets.recognition_run import Run
 
-recognition.settle_choice()
+recognition.set_default_tuning()
 st.html(Path(recognition.__file__).with_suffix(".css"))
 prepared, unlabelled = recognition.labelled_source()
 dataset = prepared.dataset
@@ -60,8 +60,11 @@ st.html(f'<p class="lab-verdict">{html.escape(verdict)}</p>')
 with table:
     st.html(ranking)
     to_come = f" Still to come: {', '.join(run.waiting)}." if run.waiting else ""
-    spread = "Bands and ± are one standard deviation over the splits."
-    st.caption(messages.literal(f"{result.scope} {result.how_chosen} {spread}{to_come}"))
+    key = (
+        "Bands and ± are one standard deviation over the splits. Large marks are the values that "
+        "the table uses, and a star marks a real difference."
+    )
+    st.caption(messages.literal(f"{result.description} {result.how_chosen} {key}{to_come}"))
 with st.container():
     if result.notes:
         messages.notes(result.notes)

@@ -61,7 +61,7 @@ def _cross_validate(prepared: Prepared, settings: Settings) -> HeldOut | None:
         train, test = rows[fold_of != fold], rows[fold_of == fold]
         part = prepared.only(train, StageCache(), labelled=True)
         try:
-            result = embed(part, _within_reach(part, settings), axes=1)
+            result = embed(part, _with_available_axes(part, settings), axes=1)
             placed = result.place(prepared.X[test])
         except LabError:
             return None
@@ -74,7 +74,7 @@ def _cross_validate(prepared: Prepared, settings: Settings) -> HeldOut | None:
     return HeldOut(float(shown.mean()), right / len(rows), float(sizes.max() / len(rows)))
 
 
-def _within_reach(part: Prepared, settings: Settings) -> Settings:
+def _with_available_axes(part: Prepared, settings: Settings) -> Settings:
     """A fold can lack a class of one, and then has an axis fewer to give."""
     most = settings.method_info.max_axes(part.point_set(), part.dataset.labels)
     return replace(settings, n_components=max(1, min(settings.n_components, most)))

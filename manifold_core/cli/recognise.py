@@ -62,8 +62,17 @@ def add_flags(parser: ArgumentParser) -> None:
     )
     add("--map", metavar="FILE", help="a cube's ground truth and classification maps")
     add("--width", type=float, default=180, metavar="MM", help="of the figures; default: 180")
-    add("--score", choices=("accuracy", "average_accuracy", "kappa"), default="accuracy")
-    add("--against", metavar="METHOD", help="what the others are compared with; default: none")
+    add(
+        "--score",
+        choices=("accuracy", "average_accuracy", "kappa"),
+        default="accuracy",
+        help="of the table, the figure and the differences; default: accuracy",
+    )
+    add(
+        "--against",
+        metavar="METHOD",
+        help="what the others are compared with; default: no reduction",
+    )
     add("-q", "--quiet", action="store_true", help="print neither notes nor progress")
 
     group = parser.add_argument_group("study")
@@ -72,7 +81,8 @@ def add_flags(parser: ArgumentParser) -> None:
         "-m",
         "--methods",
         type=str.lower,
-        help="default: lle,lpp,lpp-supervised,npe-supervised,pca,lda and those of any plugin",
+        help="default: lle,lpp,lpp-supervised,npe-supervised,pca,lda and those of any plugin. "
+        "Any method that places new rows can join, such as slle, npe or eigenmaps",
     )
     add(
         "--choose",
@@ -115,9 +125,9 @@ def run(arguments: Namespace) -> None:
     outputs.check(
         [name for name, _ in kinds], [path for one in sources for path in data_flags.inputs(one)]
     )
-    from manifold_core.analysis.recognition import differences, recognise
+    from manifold_core.analysis.recognition import recognise
     from manifold_core.analysis.recognition.protocol import NO_REDUCTION, name_of
-    from manifold_core.analysis.recognition.study import part_of_work
+    from manifold_core.analysis.recognition.study import progress_between
     from manifold_core.export.paper.style import Style
     from manifold_core.export.study import tables
 
@@ -133,7 +143,7 @@ def run(arguments: Namespace) -> None:
         studies: list[tuple[Dataset, Recognition]] = []
         for place, (dataset, protocol) in enumerate(plans):
             title = f"{dataset.name}, {protocol.training_size}: "
-            with part_of_work(place / len(plans), (place + 1) / len(plans), title):
+            with progress_between(place / len(plans), (place + 1) / len(plans), title):
                 study = recognise(dataset, [*entries.values()], protocol, arguments.jobs)
             studies.append((dataset, study))
         results = [study for _, study in studies]
@@ -148,35 +158,41 @@ def run(arguments: Namespace) -> None:
 
             if name := arguments.figure:
                 variations = _variations(studies, varied, arguments.jobs)
-                files[name], said = figures.varied_figure(
+                files[name], warnings = figures.varied_figure(
                     variations, arguments.score, kind_of[name], style
                 )
-                notes += said
+                notes += warnings
             if name := arguments.map:
-                files[name], said = figures.maps_figure(studies, kind_of[name], style)
-                notes += said
+                files[name], warnings = figures.maps_figure(studies, kind_of[name], style)
+                notes += warnings
     outputs.write({name: _writer(content) for name, content in files.items()})
 
     for study in results:
+        if not arguments.quiet:
+            _print_study(study, against, arguments.score)
         # A method without a result leaves a gap in the table, which even a quiet run explains.
         failed = [
             warning("no result", f"{name} has no result. {why}")
             for name, why in study.problems.items()
         ]
-        if not arguments.quiet:
-            terminal.say(f"{study.data_name}, {study.protocol.training_size}: {study.scope}")
-            for curve in study.curves[1:]:
-                settings = filter(None, [curve.usual_settings(), f"d={curve.dimension_text()}"])
-                terminal.say(f"  {curve.name}: {', '.join(settings)}")
-            for one in (
-                differences(study, against, arguments.score) if study.can_compare(against) else ()
-            ):
-                terminal.say(f"  {one}")
-        told = failed if arguments.quiet else [*study.notes, *failed]
-        notes += [prefixed(f"{study.data_name}: ", note) for note in told]
+        shown = failed if arguments.quiet else [*study.notes, *failed]
+        notes += [prefixed(f"{study.data_name}: ", note) for note in shown]
     terminal.say_notes(dict.fromkeys(notes))
-    if not arguments.quiet:
-        terminal.say(f"{results[0].how_chosen} Wrote {', '.join(files)}.")
+    if not arguments.quiet and (names := [one for one in files if one != outputs.STANDARD_OUTPUT]):
+        terminal.say(f"{results[0].how_chosen} Wrote {', '.join(names)}.")
+
+
+def _print_study(study: "Recognition", against: str, score: str) -> None:
+    """What was scored, the settings that were chosen most often, and the differences."""
+    from manifold_core.analysis.recognition import differences
+
+    terminal.say(f"{study.data_name}, {study.protocol.training_size}: {study.description}")
+    for curve in study.curves[1:]:
+        settings = filter(None, [curve.usual_settings(), f"d={curve.dimension_text()}"])
+        terminal.say(f"  {curve.name}: {', '.join(settings)}")
+    if study.can_compare(against):
+        for difference in differences(study, against, score):
+            terminal.say(f"  {difference}")
 
 
 def _writer(content: bytes) -> outputs.Writer:
@@ -243,7 +259,7 @@ def _entries(arguments: Namespace) -> dict[str, "Entry"]:
 
 def _varied(arguments: Namespace, entries: Mapping[str, "Entry"]) -> dict[str, list[Any] | None]:
     """The figure's settings with any given values. They are checked before the work begins."""
-    from manifold_core.analysis.recognition.variation import SHARE, varied
+    from manifold_core.analysis.recognition.variation import SHARE, parameter_to_vary
 
     if arguments.vary and not arguments.figure:
         raise SettingError("--vary sets the axes of a figure, so it needs --figure.")
@@ -253,17 +269,16 @@ def _varied(arguments: Namespace, entries: Mapping[str, "Entry"]) -> dict[str, l
     protocol, having = _protocols(arguments)[0], [None, *(one.settings for one in entries.values())]
     for text in arguments.vary or ["dimension"]:
         name, _, values = text.partition("=")
-        having = [settings for settings in having if varied(settings, name, protocol)]
-        if not having or not (parameter := varied(having[0], name, protocol)):
+        having = [settings for settings in having if parameter_to_vary(settings, name, protocol)]
+        if not having or not (parameter := parameter_to_vary(having[0], name, protocol)):
             raise SettingError(f"None of these methods has {' and '.join([*asked, name])} to vary.")
-        if parameter == SHARE and values:
-            asked[name] = [
-                share / 100 for share in map(replace(SHARE, highest=99.9).parse, values.split(","))
-            ]
+        if not values:
+            asked[name] = None
+        elif parameter == SHARE:
+            per_cent = replace(SHARE, highest=99.9)
+            asked[name] = [per_cent.parse(value) / 100 for value in values.split(",")]
         else:
-            asked[name] = (
-                [parameter.parse(value) for value in values.split(",")] if values else None
-            )
+            asked[name] = [parameter.parse(value) for value in values.split(",")]
     return asked
 
 
@@ -300,13 +315,10 @@ def _plans(sources: Sequence[Namespace]) -> tuple[list[tuple["Dataset", "Protoco
             protocols = [replace(one, preparation=steps) for one in _protocols(source)]
             Study.of(dataset, protocols[-1])
         except LabError as error:
-            hint = (
-                f" To leave them out, give --min-class {error.needed}."
-                if isinstance(error, SmallClasses)
-                else ""
-            )
-            which = f"{source.file}: " if len(sources) > 1 else ""
-            raise LabError(f"{which}{error}{hint}") from None
+            message = f"{source.file}: {error}" if len(sources) > 1 else str(error)
+            if isinstance(error, SmallClasses):
+                message += f" To leave them out, give --min-class {error.needed}."
+            raise LabError(message) from None
         plans += [(dataset, protocol) for protocol in protocols]
         if not source.quiet:
             notes += [prefixed(f"{dataset.name}: ", note) for note in data_flags.notes(prepared)]
@@ -342,19 +354,14 @@ def command(
     """The command that repeats a study of these methods, by their keys. `more` ends it."""
     from manifold_core.analysis.recognition import protocol as terms
 
-    words = [
-        "manifold-lab",
-        "recognise",
-        f"./{origin.name}" if origin.name[0] == "-" else origin.name,
-    ]
+    file = f"./{origin.name}" if origin.name.startswith("-") else origin.name
+    words = ["manifold-lab", "recognise", file]
     for path in origin.plugins:
         words += ["--plugin", path]
     words += ["-m", ",".join(entries)]
     if protocol.tune is not True:
-        words += [
-            "--choose",
-            next(key for key, tune in terms.TUNING.items() if tune == protocol.tune),
-        ]
+        choice = next(key for key, tune in terms.TUNING.items() if tune == protocol.tune)
+        words += ["--choose", choice]
     for key, entry in entries.items():
         usual, start = terms.Reduction(terms.settings_named(key)), entry.start
         assert start.settings is not None
@@ -363,10 +370,8 @@ def command(
         ]
         # The heat scale comes before the kind of weights, which setting it would change.
         for name in sorted({*changed, *entry.fixed} - {"n_components"}):
-            words += [
-                "--set",
-                f"{key}.{terms.short_name(name)}={terms.value_text(start.value(name))}",
-            ]
+            value = terms.value_text(start.value(name))
+            words += ["--set", f"{key}.{terms.short_name(name)}={value}"]
     if protocol.per_class:
         words += ["--per-class", str(protocol.per_class)]
     elif protocol.share != 0.5:

@@ -22,7 +22,7 @@ from manifold_core.analysis.recognition.protocol import (
     short_name,
     value_text,
 )
-from manifold_core.analysis.recognition.ranges import range_of, tunable
+from manifold_core.analysis.recognition.ranges import range_of, tunable_parameters
 from manifold_core.analysis.recognition.trial import dimensions
 from manifold_core.data.builtin import BUILTINS, MIN_SIZE, builtin
 from manifold_core.errors import SettingError
@@ -33,18 +33,20 @@ from manifold_core.ui.link import UPLOAD
 from pages.widgets import controls, messages, source, state, upload
 
 _SPLITS = {"share": "Share", "count": "Number per class"}
-_FIRST_FIELDS = (
+_UNTUNED_STUDY_FIELDS = (
     *("judged", "judged_ridge", "split_by", "share", "per_class", "splits", "split_seed"),
     *("classifier", "voters", "top", "zoom"),
 )
-"""Those that links had before a study could be tuned."""
+"""A stored link that has one of these, but no `choose`, holds an untuned study."""
 
 
-def settle_choice() -> None:
-    """A stored link to a study that does not say how it chose settings picked them on the test."""
+def set_default_tuning() -> None:
+    """Studies are tuned, except those of stored links, which keep the results that they had."""
     values, opened = state.values(), st.session_state.stored_link_to
     if values.get("choose") is None:
-        stored = opened == st.session_state.page or (opened and values.keys() & _FIRST_FIELDS)
+        stored = opened == st.session_state.page or (
+            opened and values.keys() & _UNTUNED_STUDY_FIELDS
+        )
         state.put(choose="test" if stored else "tuned")
 
 
@@ -64,6 +66,7 @@ def _unlabelled() -> str | None:
 
 
 def bound(widget: Callable[..., Any], label: str, name: str, **options: Any) -> Any:
+    """`state.bound` for a link field. A multiselect needs its tuple as a list."""
     value = state.get(name)
     shown = list(value) if isinstance(value, tuple) else value
     return state.bound(widget, label, name, shown=shown, **options)
@@ -174,18 +177,17 @@ def protocol_controls(prepared: Prepared) -> Protocol:
             max_value=2**32 - 1,
             help="Another seed draws other splits.",
         )
-    steps = prepared.preparer.preparation
     return Protocol(
-        splits,
-        seed,
-        share / 100,
-        per_class,
-        top,
-        classifier,
-        voters,
-        steps,
-        TUNING[choose],
-        smallest,
+        splits=splits,
+        seed=seed,
+        share=share / 100,
+        per_class=per_class,
+        max_dimension=top,
+        classifier=classifier,
+        voters=voters,
+        preparation=prepared.preparer.preparation,
+        tune=TUNING[choose],
+        min_class=smallest,
     )
 
 
@@ -235,7 +237,10 @@ def _own_controls(prepared: Prepared, methods: dict[str, Settings], protocol: Pr
         options=list(methods),
         format_func=lambda key: name_of(methods[key]),
     )
-    entry, searched = entry_with(key, methods[key], state.get("judged_set")), tunable(methods[key])
+    entry, searched = (
+        entry_with(key, methods[key], state.get("judged_set")),
+        tunable_parameters(methods[key]),
+    )
     for parameter in dict.fromkeys([*searched, *methods[key].method_info.own, DIMENSION]):
         start = Entry(methods[key]).start.value(parameter.name)
         if parameter == DIMENSION:
@@ -259,6 +264,7 @@ def _own_controls(prepared: Prepared, methods: dict[str, Settings], protocol: Pr
 
 
 def _fix(key: str, name: str, free: str, entered: str | None) -> None:
+    """Store one method's value. `free` is the option that leaves it to the study."""
     kept = [text for text in state.get("judged_set") if read_setting(text)[:2] != (key, name)]
     try:
         if entered not in (None, free):

@@ -12,7 +12,7 @@ from manifold_core.analysis.recognition import Curve, Entry, Protocol, Recogniti
 from manifold_core.analysis.recognition.difference import LEVEL, Difference
 from manifold_core.analysis.recognition.protocol import NO_REDUCTION, name_of
 from manifold_core.analysis.recognition.results import SCORES, score_text, settings_text
-from manifold_core.analysis.recognition.variation import Variation, variable
+from manifold_core.analysis.recognition.variation import Variation, offered_parameters
 from manifold_core.cli.recognise import command
 from manifold_core.data.dataset import Dataset
 from manifold_core.export.study import tables
@@ -30,7 +30,7 @@ _SHORT_NAME, _LONG_NAME = 14, 45
 _TABLE_FORMATS = {"tex": "LaTeX", "md": "Markdown", "csv": "CSV"}
 
 
-def _labelled(widget: Any, label: str, name: str, width: int, **options: Any) -> Any:
+def _with_side_label(widget: Any, label: str, name: str, width: int, **options: Any) -> Any:
     """A control with its label beside it."""
     st.markdown(label, width="content")
     return state.bound(widget, label, name, label_visibility="collapsed", width=width, **options)
@@ -38,15 +38,15 @@ def _labelled(widget: Any, label: str, name: str, width: int, **options: Any) ->
 
 def chart_controls(entries: Iterable[Entry], protocol: Protocol) -> tuple[str, list[str]]:
     """The score, and the one or two settings that it is drawn against."""
-    score = _labelled(
+    score = _with_side_label(
         st.selectbox, "Score", "judged_score", 180, options=list(SCORES), format_func=SCORES.get
     )
-    offers = [variable(entry.settings, protocol) for entry in entries] or [{}]
+    offers = [offered_parameters(entry.settings, protocol) for entry in entries] or [{}]
     titles = {name: one.label for offer in offers for name, one in offer.items()}
     asked = list(dict.fromkeys(name for name in state.get("vary") if name in titles))
     first = asked[0] if asked else "dimension"
     titles.setdefault(first, "Target dimension")
-    _labelled(
+    _with_side_label(
         st.selectbox,
         "Against",
         "vary",
@@ -119,7 +119,7 @@ def inspected(result: Recognition, entries: Mapping[str, Entry]) -> tuple[Curve,
     )
     rivals = [curve for curve in result.curves[1:] if curve.name != against] or result.curves
     name = state.values().get("inspected")
-    name = _labelled(
+    name = _with_side_label(
         st.selectbox,
         "Answers of",
         "inspected",
@@ -139,7 +139,7 @@ def inspected(result: Recognition, entries: Mapping[str, Entry]) -> tuple[Curve,
         label_visibility="collapsed",
         width=170,
     )
-    _labelled(
+    _with_side_label(
         st.selectbox,
         "Compared with",
         "judged_against",
@@ -230,28 +230,28 @@ def by_class(result: Recognition) -> None:
 
 
 def each_split(result: Recognition, curve: Curve) -> None:
-    """What was chosen for one method in each split, and what its fits had to say."""
+    """What was chosen for one method in each split, and the notes of its fits."""
     scores = curve.scores()
     rows = [
         [str(number + 1), settings_text(chosen), f"{100 * scores[number]:.1f}"]
         for number, chosen in enumerate(curve.chosen())
     ]
     st.html(_table(["Split", f"Settings of {curve.name}", "Accuracy, %"], rows))
-    said: dict[str, list[str]] = {}
+    splits_with: dict[str, list[str]] = {}
     for number, notes in enumerate(
         zip(result.curves[0].split_notes, curve.split_notes, strict=True), 1
     ):
         for note in dict.fromkeys([*notes[0], *notes[1]]):
             # That warning asks for held-out rows, which are just what is scored here.
             if as_note(note).kind != "supervised":
-                said.setdefault(note, []).append(str(number))
-    if said:
+                splits_with.setdefault(note, []).append(str(number))
+    if splits_with:
         st.caption("Rows are counted among the training rows of the split.")
         where = {
             note: "Every split" if len(at) == len(rows) else f"Split {', '.join(at)}"
-            for note, at in said.items()
+            for note, at in splits_with.items()
         }
-        messages.notes([], [prefixed(f"{where[note]}: ", note) for note in said])
+        messages.notes([], [prefixed(f"{where[note]}: ", note) for note in splits_with])
 
 
 def download_menu(

@@ -10,30 +10,36 @@ from typing import Any
 import pandas as pd
 
 from manifold_core.analysis.recognition import Entry, Protocol, Recognition, name_of, vary
-from manifold_core.analysis.recognition.ranges import tuned
+from manifold_core.analysis.recognition.ranges import searched_names
 from manifold_core.analysis.recognition.splits import ENOUGH_HELD_OUT, FOLDS, MAX_TUNING_POINTS
-from manifold_core.analysis.recognition.study import part_of_work, score_entries
+from manifold_core.analysis.recognition.study import progress_between, score_entries
 from manifold_core.analysis.recognition.trial import dimensions
-from manifold_core.analysis.recognition.variation import Variation, by_dimension, unvaried, varied
+from manifold_core.analysis.recognition.variation import (
+    Variation,
+    by_dimension,
+    parameter_to_vary,
+    unvaried,
+)
 from manifold_core.data.dataset import Dataset
 from manifold_core.pipeline import Prepared
 from manifold_core.wording import counted
 from pages.widgets import messages, sampling, state, work
 
-# To classify in some 50 dimensions, for each training row and row of the data.
+# The time to classify in some 50 dimensions, for each pair of a training row and any row.
 _SECONDS_PER_PAIR, _FEATURES_IN_A_PAIR = {"knn": 1e-9, "svm": 2e-8}, 50
-# A piece of more steps than this counts as so many, which sends a long one to a worker process.
+# A task counts as at most this many steps, so that a long one is sent to a worker process.
 _MOST_STEPS = 15
-# What the smallest fit takes, and how many values of a setting are tuned over or varied.
-_LEAST_SECONDS, _VALUES_TUNED, _VALUES_VARIED, _SIZES_VARIED = 0.005, 6, 9, 6
-# Quick pieces are done together for this long, as drawing the page between them takes time too.
+_SMALLEST_FIT_SECONDS = 0.005
+# How many values of a setting are typically tuned over or varied.
+_VALUES_TUNED, _VALUES_VARIED, _SIZES_VARIED = 6, 9, 6
+# Quick tasks are done together for this long, as drawing the page between them takes time too.
 _BATCH_SECONDS = 1.0
-# Pieces that the page no longer shows are kept up to this number, for a visitor who goes back.
-_SPARE_PIECES = 20
+# Tasks that the page no longer shows are kept up to this number, for a visitor who goes back.
+_SPARE_TASKS = 20
 
 
 @dataclass(frozen=True)
-class _Piece:
+class _Task:
     name: str
     cost: work.Cost
     compute: Callable[[], Any]
@@ -48,20 +54,20 @@ class Run:
         self.prepared, self.protocol, self.names = prepared, protocol, tuple(names)
         self.entries = [Entry(None), *entries]
         self._done: dict[Hashable, Any] = state.remembered("recognition", prepared.dataset, dict)
-        pieces = self._pieces()
-        spare = [key for key in self._done if key not in pieces]
-        for key in spare[:-_SPARE_PIECES]:
+        tasks = self._tasks()
+        spare = [key for key in self._done if key not in tasks]
+        for key in spare[:-_SPARE_TASKS]:
             del self._done[key]
-        self._waiting = {key: piece for key, piece in pieces.items() if key not in self._done}
+        self._waiting = {key: task for key, task in tasks.items() if key not in self._done}
 
     @property
     def waiting(self) -> list[str]:
         """The names of the methods that are still to come."""
-        return list(dict.fromkeys(piece.name for piece in self._waiting.values()))
+        return list(dict.fromkeys(task.name for task in self._waiting.values()))
 
     def start(self) -> None:
         """Ask before long work, and do enough that there is something to draw."""
-        cost = work.total(piece.cost for piece in self._waiting.values())
+        cost = work.total(task.cost for task in self._waiting.values())
         task = f"Scoring {counted(self.protocol.splits, 'split')}"
         fewer = "Try fewer splits, methods or training rows"
         remedy = f"{fewer}, or fixed settings." if self.protocol.tune is True else f"{fewer}."
@@ -70,14 +76,14 @@ class Run:
 
     def advance(self, at_least_one: bool = True) -> None:
         end = monotonic() + _BATCH_SECONDS
-        for key, piece in list(self._waiting.items()):
-            if not at_least_one and monotonic() + piece.cost.seconds > end:
+        for key, task in list(self._waiting.items()):
+            if not at_least_one and monotonic() + task.cost.seconds > end:
                 return
-            self._done[key], at_least_one = piece.compute(), False
+            self._done[key], at_least_one = task.compute(), False
             del self._waiting[key]
 
     def finish(self) -> None:
-        """End the page. If pieces are missing, it is drawn again once the next is done."""
+        """End the page. If tasks are missing, it is drawn again once the next is done."""
         if self._waiting:
             raise messages.Unfinished(self.advance)
 
@@ -88,7 +94,7 @@ class Run:
         return joined
 
     def variations(self) -> list[Variation]:
-        """Of the methods that are ready."""
+        """The variations of the methods that are ready."""
         found = []
         for curve in self.result().curves:
             if self._refits(curve.entry):
@@ -100,21 +106,21 @@ class Run:
         return found
 
     def _refits(self, entry: Entry) -> bool:
-        has_all = all(varied(entry.settings, name, self.protocol) for name in self.names)
+        has_all = all(parameter_to_vary(entry.settings, name, self.protocol) for name in self.names)
         return has_all and self.names != ("dimension",)
 
-    def _pieces(self) -> dict[Hashable, _Piece]:
+    def _tasks(self) -> dict[Hashable, _Task]:
         """No reduction comes first, and then the quickest."""
         costs = {entry: self._cost(entry) for entry in self.entries}
-        pieces: dict[Hashable, _Piece] = {}
+        tasks: dict[Hashable, _Task] = {}
         for entry in sorted(costs, key=lambda one: (bool(one.settings), costs[one].seconds)):
             name, key = name_of(entry.settings), (entry, self.protocol)
             score = partial(work.run, _scored, self.prepared.dataset, *key, cost=costs[entry])
-            pieces[key] = _Piece(name, costs[entry], score)
+            tasks[key] = _Task(name, costs[entry], score)
             if self._refits(entry):
                 cost = self._cost_of_varying(entry)
-                pieces[*key, self.names] = _Piece(name, cost, partial(self._varied, key, cost))
-        return pieces
+                tasks[*key, self.names] = _Task(name, cost, partial(self._varied, key, cost))
+        return tasks
 
     def _varied(self, key: Hashable, cost: work.Cost) -> list[Variation]:
         part = self._done[key]
@@ -128,10 +134,10 @@ class Run:
         fits = _VALUES_VARIED ** len({*self.names} - {"dimension", "size"})
         if "size" not in self.names:
             return self._cost(entry, fits, tuning=False)
-        return _piece_cost([self._cost(entry, fits)], _SIZES_VARIED)
+        return _task_cost([self._cost(entry, fits)], _SIZES_VARIED)
 
     def _cost(self, entry: Entry, fits: int = 1, tuning: bool = True) -> work.Cost:
-        """Of scoring the entry at `fits` settings in every split, after any tuning."""
+        """The cost of scoring the entry at `fits` settings in every split, after any tuning."""
         prepared, protocol, settings = self.prepared, self.protocol, entry.start.settings
         rows, labels = len(prepared.X), prepared.dataset.labels
         classes = 1 if labels is None else len(pd.unique(labels))
@@ -141,12 +147,12 @@ class Run:
         pair = _SECONDS_PER_PAIR[protocol.classifier]
         if settings is None:
             at_full_width = pair * (1 + prepared.X.shape[1] / _FEATURES_IN_A_PAIR)
-            return _piece_cost([work.Cost(train * rows * at_full_width)], protocol.splits)
+            return _task_cost([work.Cost(train * rows * at_full_width)], protocol.splits)
         tried = len(dimensions(min(protocol.max_dimension, prepared.X.shape[1]), classes))
 
         def of_runs(runs: int, train: float, rows: float, fits_in_each: int) -> work.Cost:
             cost = work.cost(prepared, [settings], runs * fits_in_each, rows=max(2, round(train)))
-            more = runs * (_LEAST_SECONDS + tried * train * rows * pair)
+            more = runs * (_SMALLEST_FIT_SECONDS + tried * train * rows * pair)
             return replace(cost, seconds=cost.seconds + more)
 
         method = settings.method_info
@@ -154,18 +160,18 @@ class Run:
         if tuning and protocol.tune:
             points = min(train, MAX_TUNING_POINTS)
             folds = min(FOLDS, math.ceil(ENOUGH_HELD_OUT * FOLDS / points))
-            runs = folds * (1 + _VALUES_TUNED * len(tuned(entry, protocol)))
+            runs = folds * (1 + _VALUES_TUNED * len(searched_names(entry, protocol)))
             # Most plugins turn out to need only one fit for all dimensions.
             fits_in_each = 1 if method.nested or method.registration else tried
             parts.append(of_runs(runs, points * (1 - 1 / FOLDS), points, fits_in_each))
-        return _piece_cost(parts, protocol.splits)
+        return _task_cost(parts, protocol.splits)
 
 
-def _piece_cost(parts: list[work.Cost], times: int) -> work.Cost:
+def _task_cost(parts: list[work.Cost], times: int) -> work.Cost:
     whole = work.total(parts, times)
     return replace(whole, steps=min(whole.steps, _MOST_STEPS))
 
 
 def _scored(dataset: Dataset, entry: Entry, protocol: Protocol) -> Recognition:
-    with part_of_work(0, 1, f"{name_of(entry.settings)}: "):
+    with progress_between(0, 1, f"{name_of(entry.settings)}: "):
         return score_entries(dataset, [entry], protocol)

@@ -207,8 +207,8 @@ def test_the_table_has_every_score_and_marks_labels_and_picks():
 @given(st.lists(st.integers(2, 30), min_size=2, max_size=6), st.floats(0.01, 0.99))
 def test_a_split_parts_every_class_by_the_share(sizes, share):
     labels = np.repeat(np.arange(len(sizes)), sizes)
-    pool = labelled_rows(table(noise(len(labels)), labels))
-    split = pool.split(pool.training_sizes(share, None), 0, 0)
+    labelled = labelled_rows(table(noise(len(labels)), labels))
+    split = labelled.split(labelled.training_sizes(share, None), 0, 0)
     assert sorted([*split.train, *split.test]) == list(range(len(labels)))
     assert set(labels[split.train]) == set(labels[split.test]) == set(labels)
     assert np.abs(np.bincount(labels[split.train]) - share * np.array(sizes)).max() < 1

@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from manifold_core import LPP, load
 from manifold_core.analysis.recognition import Entry, Protocol, differences, recognise, vary
 from manifold_core.analysis.recognition.difference import paired_interval
-from manifold_core.analysis.recognition.ranges import tunable
+from manifold_core.analysis.recognition.ranges import tunable_parameters
 from manifold_core.analysis.recognition.splits import labelled_rows
 from manifold_core.data.builtin import builtin
 from manifold_core.data.dataset import Dataset
@@ -84,11 +84,11 @@ def test_no_test_row_sways_a_choice():
 
 def test_folds_keep_copies_together_and_every_class_in_training():
     labels = np.tile(np.repeat([0, 1, 2], [12, 8, 2]), 3)
-    pool = labelled_rows(
+    labelled = labelled_rows(
         table(np.tile(np.random.default_rng(0).normal(size=(22, 3)), (3, 1)), labels)
     )
-    split = pool.split(pool.training_sizes(0.5, None), 0, 0)
-    folds = pool.folds(split, 0)
+    split = labelled.split(labelled.training_sizes(0.5, None), 0, 0)
+    folds = labelled.folds(split, 0)
     for fold in folds:
         train, held = split.train[fold.train], split.train[fold.test]
         assert not set(train % 22) & set(held % 22)
@@ -126,7 +126,7 @@ def test_a_variant_that_changes_nothing_gets_its_parents_result():
 
 
 def test_a_plugins_solver_is_not_tuned():
-    names = [one.name for one in tunable(Settings.of(KernelPCA(kernel="rbf")))]
+    names = [one.name for one in tunable_parameters(Settings.of(KernelPCA(kernel="rbf")))]
     assert "gamma" in names
     assert not {"random_state", "tol", "max_iter", "kernel"} & set(names)
 
@@ -221,8 +221,8 @@ def test_a_null_difference_is_called_real_about_as_often_as_claimed(per_class, s
             )
             gains.append(one.astype(float) - other)
         groups = [np.arange(len(gain)) for gain in gains]
-        mean, reach = paired_interval(gains, groups, 4 * per_class, 0.05)
-        calls.append(abs(mean) > reach)
+        mean, _, half_width = paired_interval(gains, groups, 4 * per_class, 0.05)
+        calls.append(abs(mean) > half_width)
     assert 0.015 <= np.mean(calls) <= 0.075
 
 
@@ -236,6 +236,28 @@ def test_a_plain_gain_is_real_and_more_comparisons_widen_its_interval():
         f"the difference is real (95% interval −{-100 * among.low:.1f} to "
         f"−{-100 * among.high:.1f}, allowing for overlapping splits and 3 comparisons)."
     )
+
+
+def test_more_splits_are_advised_only_where_they_help():
+    methods = [Entry("lle", d=2)]
+    few, many = (differences(recognise(WINE, methods, Protocol(n)))[0] for n in (2, 20))
+    assert "more splits would narrow it" in str(few)
+    assert "more splits" not in str(many)
+    assert -1 <= few.low < many.low < many.high < few.high <= 1
+
+
+def test_supervised_lle_is_tuned_over_its_gap_between_classes():
+    # Loud noise hides the classes from the neighbour search, but not from the weights.
+    random, labels = np.random.default_rng(0), np.arange(150) % 3
+    X = np.c_[1.2 * np.eye(3)[labels], np.zeros((150, 5))] + 0.2 * random.normal(size=(150, 8))
+    X[:, 3:] *= 8
+    start = Entry(Settings("slle", class_gap=0), pca=None, k=12, reg=1e-3, d=2)
+    tuned, untuned = (
+        recognise(table(X, labels), [start], Protocol(2, tune=tune)).curves[1]
+        for tune in (True, "dimension")
+    )
+    assert all(row["class_gap"] > 0 for row in tuned.chosen())
+    assert tuned.at()[0] > untuned.at()[0] + 0.2
 
 
 def test_copies_of_the_rows_are_no_more_evidence():

@@ -61,6 +61,8 @@ def test_the_latex_compiles_with_awkward_names(folder):
     assert r"R\&D 100\%\_\#1 \{x\} & " in (folder / "c.tex").read_text()
     assert "50% of a_b &amp; {c} #2" in (folder / "f.svg").read_text()
     typeset(r"\listoftables\input{t}\input{c}", folder)
+    log = typeset(r"\input{t}\input{c}", folder, ("booktabs", "graphicx"))
+    assert "Overfull" not in log
 
 
 def test_names_stay_text_in_markdown_and_csv(folder):

@@ -17,7 +17,7 @@ from manifold_core.ui.figures.recognition import (
     is_cube,
     map_figure,
     mistakes_html,
-    short_names,
+    shortened_names,
 )
 
 WINE = builtin("wine")
@@ -74,7 +74,7 @@ def test_long_class_names_keep_what_tells_them_apart(names, telling):
 
 @given(st.lists(st.lists(st.sampled_from(["a" * 15, "b", "…"])).map("".join), unique=True))
 def test_different_classes_never_share_a_short_name(names):
-    assert len(set(short_names(names))) == len(names)
+    assert len(set(shortened_names(names))) == len(names)
 
 
 def test_a_setting_that_may_be_none_is_evenly_spaced_and_a_method_without_it_is_level():

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from manifold_core.analysis.recognition.protocol import NO_REDUCTION
-from manifold_core.analysis.recognition.results import SCORES, Curve, Recognition, credits
+from manifold_core.analysis.recognition.results import SCORES, Curve, Recognition, row_scores
 from manifold_core.arrays import Floats, Integers
 from manifold_core.errors import SettingError
 from manifold_core.wording import counted
 
 LEVEL = 0.95
+# More splits are advised when Student's t makes an interval this much wider than a normal one.
+_MUCH_WIDER = 1.3
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class Difference:
     high: float
     comparisons: int
     picked_on_test: bool
+    too_few_splits: bool
+    """Whether the interval is wide mainly because the splits' variance is poorly known."""
 
     @property
     def real(self) -> bool:
@@ -46,12 +50,13 @@ class Difference:
         verdict = "the difference is real" if self.real else "that could be chance"
         if self.real and self.picked_on_test:
             verdict = "that is more than chance, but the dimensions were picked on the test rows"
+        advice = "; more splits would narrow it" if self.too_few_splits and not self.real else ""
         score = SCORES[self.score].replace("Overall", "overall").replace("Average", "average")
         against = self.against.lower() if self.against == NO_REDUCTION else self.against
         several = f" and {counted(self.comparisons, 'comparison')}" if self.comparisons > 1 else ""
         return (
             f"{self.method} is {gap} {side} {against} in {score}, and {verdict} ({LEVEL:.0%} "
-            f"interval {self.interval}, allowing for overlapping splits{several})."
+            f"interval {self.interval}, allowing for overlapping splits{several}{advice})."
         )
 
 
@@ -65,26 +70,46 @@ def differences(
     result : what `recognise` gave, for two splits or more.
     against : a method's name, as the table has it.
     score : "accuracy", "average_accuracy" or "kappa".
+
+    >>> from manifold_core.analysis.recognition import Entry, recognise
+    >>> from manifold_core.data.builtin import builtin
+    >>> (difference,) = differences(recognise(builtin("wine"), [Entry("pca", d=1)]))
+    >>> difference.mean < 0, difference.real
+    (True, True)
     """
+    from scipy.stats import norm
+
     if len(result.splits) < 2:
         raise SettingError("Telling a difference from chance takes at least 2 splits.")
     reference = result.curve(against)
     others = [curve for curve in result.curves if curve is not reference]
 
-    def credited(curve: Curve) -> list[Floats]:
+    def scored_rows(curve: Curve) -> list[Floats]:
         pairs = zip(result.splits, curve.answers(), strict=True)
-        return [credits(result.class_of[split.test], given, score) for split, given in pairs]
+        return [row_scores(result.class_of[split.test], given, score) for split, given in pairs]
 
-    found, theirs, trained = [], credited(reference), len(result.splits[0].train)
+    found, theirs, trained = [], scored_rows(reference), len(result.splits[0].train)
+    groups = [result.group_of[split.test] for split in result.splits]
+    # Two kappas can differ by 2, and two accuracies by 1.
+    widest = 2.0 if score == "kappa" else 1.0
     for curve in others:
-        gains = [own - other for own, other in zip(credited(curve), theirs, strict=True)]
-        groups = [result.group_of[split.test] for split in result.splits]
+        gains = [own - other for own, other in zip(scored_rows(curve), theirs, strict=True)]
         # Bonferroni's rule: each comparison gets an equal share of the chance of a false finding.
-        mean, reach = paired_interval(gains, groups, trained, (1 - LEVEL) / len(others))
-        picked = any(one.picked_on_test(result.protocol) for one in (curve, reference))
+        risk = (1 - LEVEL) / len(others)
+        mean, error, half_width = paired_interval(gains, groups, trained, risk)
         found.append(
             Difference(
-                curve.name, against, score, mean, mean - reach, mean + reach, len(others), picked
+                curve.name,
+                against,
+                score,
+                mean,
+                low=max(mean - half_width, -widest),
+                high=min(mean + half_width, widest),
+                comparisons=len(others),
+                picked_on_test=any(
+                    one.picked_on_test(result.protocol) for one in (curve, reference)
+                ),
+                too_few_splits=bool(half_width > _MUCH_WIDER * norm.isf(risk / 2) * error),
             )
         )
     return found
@@ -92,8 +117,8 @@ def differences(
 
 def paired_interval(
     gains: Sequence[Floats], groups: Sequence[Integers], trained: int, risk: float
-) -> tuple[float, float]:
-    """The mean gain and the half-width of its interval, from each split's gain on each test row.
+) -> tuple[float, float, float]:
+    """The mean gain, its standard error and its interval's half-width, from each test row's gain.
 
     The splits reuse one sample of N rows, so more splits cannot average away that sample's luck.
     With J splits whose mean gains have variance s², the variance of the mean is taken as
@@ -107,12 +132,10 @@ def paired_interval(
     """
     from scipy.stats import t
 
-    means, tested = (
-        np.array([gain.mean() for gain in gains]),
-        np.mean([len(gain) for gain in gains]),
-    )
+    means = np.array([gain.mean() for gain in gains])
+    tested = np.mean([len(gain) for gain in gains])
     between, rows = means.var(ddof=1), trained + tested
-    # Copies of a row are right or wrong together, so their gains are summed before squaring.
+    # Replicates are right or wrong together, so their gains are summed before squaring.
     within = np.mean(
         [
             (np.bincount(group, gain - gain.mean()) ** 2).sum() / len(gain)
@@ -124,4 +147,5 @@ def paired_interval(
     variance = of_splits + within / rows
     # Satterthwaite's degrees of freedom: only the part that rests on s² is poorly known.
     freedom = (len(gains) - 1) * (variance / of_splits) ** 2 if of_splits else np.inf
-    return float(means.mean()), float(t.ppf(1 - risk / 2, freedom) * np.sqrt(variance))
+    error = float(np.sqrt(variance))
+    return float(means.mean()), error, float(t.isf(risk / 2, freedom)) * error

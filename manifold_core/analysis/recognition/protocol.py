@@ -24,7 +24,7 @@ TUNING_TITLES: dict[bool | str, str] = {
 
 DEFAULT_METHODS = ("lle", "lpp", "lpp-supervised", "npe-supervised", "pca", "lda")
 DEFAULT_RIDGE = 0.01
-"""The page and the command start from it, as the data that they see are often wide."""
+"""The page and the command start from it, as their data often have more features than rows."""
 
 PCA_STEP = Parameter("pca", int, None, "PCA step", lowest=1, app_range=(1, 10_000))
 DIMENSION = Parameter("dimension", int, None, "Target dimension", lowest=1, app_range=(1, 200))
@@ -37,17 +37,27 @@ class Protocol:
 
     Parameters
     ----------
-    splits, seed : how many random splits are drawn, and from which seed.
+    splits : how many random splits are drawn.
+    seed : the same seed draws the same splits.
     share : the share of each class that trains, unless `per_class` is given.
     per_class : how many rows of each class train.
     max_dimension : where the curves end. Tuning goes beyond it while the last is the best.
-    classifier : "knn" or "svm".
+    classifier : "knn", or "svm" for scikit-learn's `SVC` with a Gaussian kernel and C=10.
     voters : the k of k-NN.
-    preparation : None standardises data in mixed units and leaves others alone.
+    preparation : a `Preparation`, which is learnt from the training rows of each split. None
+        standardises data in mixed units and leaves others alone.
     tune : True chooses each method's settings and dimension on the training rows of each split.
         "dimension" chooses only that, at fixed settings. False keeps the settings too, and
         reports the best dimension on the test curve, as many papers do.
     min_class : classes with fewer distinct rows than this are left out.
+
+    Attributes
+    ----------
+    training_size, classifier_name : these choices in words, as the tables give them.
+
+    >>> protocol = Protocol(splits=20, per_class=5, tune=True)
+    >>> protocol.training_size, protocol.classifier_name
+    ('5 per class', '1-NN')
     """
 
     splits: int = 5
@@ -85,7 +95,7 @@ class Protocol:
 
 @dataclass(frozen=True)
 class Reduction:
-    """A method at definite settings, after a PCA step of its own. No settings is no reduction."""
+    """A method at definite settings, after its own PCA step. `settings=None` is no reduction."""
 
     settings: Settings | None
     pca: int | None = None
@@ -114,7 +124,7 @@ class Reduction:
 
 @dataclass(frozen=True, init=False)
 class Entry:
-    """A method in a study, with what is said about its settings.
+    """A method in a study, with the settings that are fixed for it and the ranges to tune over.
 
     Parameters
     ----------
@@ -136,12 +146,12 @@ class Entry:
                 f"{settings.method_info.name} cannot place test rows, as it has no transform."
             )
         checked = {}
-        for name, said in given.items():
+        for name, values in given.items():
             parameter = parameter_of(settings, name)
             if parameter is None:
                 raise SettingError(f"{name_of(settings)} has no setting {name!r}.")
-            is_list = isinstance(said, Iterable) and not isinstance(said, str)
-            checked[parameter.name] = tuple(dict.fromkeys(said)) if is_list else (said,)
+            is_list = isinstance(values, Iterable) and not isinstance(values, str)
+            checked[parameter.name] = tuple(dict.fromkeys(values)) if is_list else (values,)
             if not checked[parameter.name]:
                 raise SettingError(f"The list of values for {name} is empty.")
             for value in checked[parameter.name]:
@@ -175,7 +185,7 @@ def parameter_of(settings: Settings | None, name: str) -> Parameter | None:
     method = settings.method_info
     ours = [PCA_STEP, DIMENSION, *(PARAMETERS[one] for one in method.parameters)]
     known = {one.name: one for one in ours}
-    # So t is the multiple of the median, as it is on the pages.
+    # This also makes "t" mean `t_scale`, as it does on the pages.
     known |= {short: known[full] for full, short in _SHORT_NAMES.items() if full in known}
     return (known | {one.name: one for one in method.own}).get(name)
 
@@ -212,7 +222,7 @@ def linked_setting(text: str) -> str:
 def entry_with(key: str, settings: Settings, texts: Iterable[str]) -> Entry:
     """A method with those of the settings in `texts` that are meant for it, or for all."""
     given = {}
-    # What is said of this method outranks what is said of all.
+    # A setting for this method comes last, so that it replaces one for all methods.
     for owner, name, values in sorted(map(read_setting, texts), key=lambda read: bool(read[0])):
         parameter = parameter_of(settings, name)
         if owner == key and parameter is None:
@@ -227,10 +237,10 @@ def short_name(name: str) -> str:
 
 
 def name_of(settings: Settings | None) -> str:
-    """The table has a column for the use of labels, so the name need not say it."""
+    """A method's name in a study. It leaves out the use of labels, which has its own column."""
     return NO_REDUCTION if settings is None else settings.title.replace(USES_LABELS, "")
 
 
 def value_text(value: Any) -> str:
-    """As `Parameter.parse` reads it."""
+    """The value in the form that `Parameter.parse` reads."""
     return "none" if value is None else str(value).removesuffix(".0")

@@ -16,7 +16,7 @@ class Range:
     steps: tuple[Any, ...]
     """Every value that may be tried, in order."""
     first: tuple[Any, ...]
-    """Those that always are. The others are reached by stepping on from the best."""
+    """The values that are always tried. The others are reached by stepping on from the best."""
 
     def beside(self, value: Any) -> tuple[Any, ...]:
         place = self.steps.index(value)
@@ -35,13 +35,13 @@ _RANGES = {
     "t_scale": Range((0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0), (0.1, 0.3, 1.0, 3.0)),
     "kernel_width": Range((0.25, 1.0, 4.0, 16.0, 64.0, 256.0, 1024.0, 4096.0), (4.0, 16.0, 64.0)),
 }
-# A plugin's numbers that only steer its solver. The best of several seeds would be luck.
+# A plugin's parameters with these names only steer its solver, so they are not tuned.
 _SOLVER = re.compile(r"(^|_)(random_state|seed|tol|tolerance|iters?|epochs|init|batch|leaf)($|_)")
 _FACTORS = (1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000)
 _WHOLE_FACTORS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8, 16)
 
 
-def tunable(settings: Settings | None) -> list[Parameter]:
+def tunable_parameters(settings: Settings | None) -> list[Parameter]:
     """The settings that tuning chooses for a method, apart from the dimension."""
     if settings is None:
         return []
@@ -51,9 +51,11 @@ def tunable(settings: Settings | None) -> list[Parameter]:
     return [*ours, *own] if method.key == "pca" else [PCA_STEP, *ours, *own]
 
 
-def tuned(entry: Entry, protocol: Protocol) -> list[str]:
+def searched_names(entry: Entry, protocol: Protocol) -> list[str]:
     """The names of the settings that a study searches, apart from the dimension."""
-    names = [one.name for one in tunable(entry.settings)] if protocol.tune is True else []
+    names = (
+        [one.name for one in tunable_parameters(entry.settings)] if protocol.tune is True else []
+    )
     held = {*entry.fixed, "dimension"}
     if entry.fixed.get("weight") == "binary":
         held.add("t_scale")
@@ -72,7 +74,8 @@ def range_of(
     if parameter.kind not in (int, float):
         values = tuple(given or parameter.choices or (False, True))
         return Range(values, values)
-    # Another library's `reg` need not mean what ours does, and then has no label of ours.
+    # A plugin's `reg` need not mean what ours does. Its label is just its name, which tells them
+    # apart.
     ours = parameter.name in _RANGES and parameter.label != parameter.name
     usual = _RANGES[parameter.name] if ours else _around(parameter)
     limit = {"pca": min(shape[0] - 1, shape[1]), "n_neighbors": shape[0] - 1}.get(parameter.name)
@@ -100,5 +103,5 @@ def _around(parameter: Parameter) -> Range:
 
 
 def _order(value: Any) -> Any:
-    """No PCA step keeps more than any number does."""
+    """None sorts last: without a PCA step, all components are kept."""
     return math.inf if value is None else value

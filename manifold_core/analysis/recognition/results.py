@@ -16,7 +16,7 @@ from manifold_core.analysis.recognition.protocol import (
     short_name,
     value_text,
 )
-from manifold_core.analysis.recognition.ranges import tunable
+from manifold_core.analysis.recognition.ranges import tunable_parameters
 from manifold_core.analysis.recognition.splits import Split
 from manifold_core.arrays import Floats, Integers
 from manifold_core.errors import SettingError
@@ -36,14 +36,14 @@ _HOW_CHOSEN: dict[bool | str, str] = {
 }
 
 
-def credits(truth: Integers, given: Integers, score: str) -> Floats:
+def row_scores(truth: Integers, given: Integers, score: str) -> Floats:
     """What each test row adds to a score, which is their mean.
 
     Average accuracy weighs every class alike. Cohen's kappa is (p − e)/(1 − e), where p is the
     accuracy, and e that of guessing at these rates.
 
     >>> truth, given = np.array([0, 0, 0, 1]), np.array([0, 0, 1, 1])
-    >>> [round(float(credits(truth, given, score).mean()), 3) for score in SCORES]
+    >>> [round(float(row_scores(truth, given, score).mean()), 3) for score in SCORES]
     [0.75, 0.833, 0.5]
     """
     right, sizes = (truth == given).astype(float), np.bincount(truth)
@@ -74,16 +74,27 @@ def score_text(values: Floats, score: str, unit: str = "") -> str:
     return f"{mean:.{digits}f}{unit}" + ("" if np.isnan(sd) else f" ± {sd:.{digits}f}")
 
 
-def best_place(accuracy: Floats) -> int:
+def best_column(accuracy: Floats) -> int:
     """The first column with the highest mean over the splits."""
     return int(accuracy.mean(axis=0).round(12).argmax())
 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """One method. Each score has a row for each split and a column for each dimension.
+    """One method's results. Without a `dimension`, its functions give what is reported.
 
-    Where a split's tuned settings give fewer axes than another's, its last score is repeated.
+    Attributes
+    ----------
+    name : as the tables have it.
+    entry : the method, as it was given.
+    dimensions : those that were scored. Where a split's tuned settings give fewer axes than
+        another's, its last score is repeated.
+    accuracy, average_accuracy, kappa : arrays of splits × dimensions.
+    predicted : for each split, dimensions × test rows of indices into `Recognition.classes`.
+    choices : for each split, the settings and the dimension that are reported.
+    highest : for each split, the highest dimension that it reached.
+    split_notes : for each split, the notes of its fit.
+    seconds : the time to fit, place and classify the first split, without the tuning.
     """
 
     name: str
@@ -93,18 +104,14 @@ class Curve:
     average_accuracy: Floats
     kappa: Floats
     predicted: list[Integers]
-    """For each split, dimensions × test rows."""
     choices: list[Reduction]
-    """For each split, the settings and the dimension that are reported."""
     highest: list[int]
-    """For each split, the highest dimension that it reached."""
     split_notes: list[tuple[str, ...]]
     seconds: float = np.nan
-    """To fit, place and classify the first split as it is reported, without the tuning."""
 
     @property
     def settings(self) -> Settings | None:
-        """As they were given. None for no reduction."""
+        """The settings as they were given, or None for no reduction."""
         return self.entry.settings
 
     @property
@@ -120,18 +127,18 @@ class Curve:
     @property
     def best(self) -> int:
         """The lowest dimension with the highest mean test accuracy."""
-        return self.dimensions[best_place(self.accuracy)]
+        return self.dimensions[best_column(self.accuracy)]
 
     def picked_on_test(self, protocol: Protocol) -> bool:
         return not (protocol.tune or self.settings is None or self.entry.start.dimension)
 
-    def places(self, dimension: int | None = None) -> list[int]:
+    def columns(self, dimension: int | None = None) -> list[int]:
         """Each split's column for this dimension, or for the one that is reported."""
         return [self.dimensions.index(dimension or one.dimension or 0) for one in self.choices]
 
     def scores(self, dimension: int | None = None, score: str = "accuracy") -> Floats:
-        """One for each split, at this dimension or as reported."""
-        return getattr(self, score)[np.arange(len(self.choices)), self.places(dimension)]
+        """Each split's score, at this dimension or at the one that is reported."""
+        return getattr(self, score)[np.arange(len(self.choices)), self.columns(dimension)]
 
     def at(self, dimension: int | None = None, score: str = "accuracy") -> tuple[float, float]:
         """The mean over the splits, and the standard deviation, which is NaN for one split."""
@@ -140,11 +147,11 @@ class Curve:
 
     def answers(self, dimension: int | None = None) -> list[Integers]:
         """For each split, the class given to each test row."""
-        return [rows[at] for rows, at in zip(self.predicted, self.places(dimension), strict=True)]
+        return [rows[at] for rows, at in zip(self.predicted, self.columns(dimension), strict=True)]
 
     def chosen(self) -> list[dict[str, Any]]:
         """For each split, the value of each setting that tuning could choose, by its short name."""
-        names = [*(one.name for one in tunable(self.settings)), *dict(self.entry.given)]
+        names = [*(one.name for one in tunable_parameters(self.settings)), *dict(self.entry.given)]
         rows = [{name: one.value(name) for name in (*names, "dimension")} for one in self.choices]
         for row in rows:
             if row.get("weight") == "binary":
@@ -165,7 +172,8 @@ class Curve:
 
 
 def settings_text(values: dict[str, Any]) -> str:
-    """
+    """The settings as the tables give them.
+
     >>> settings_text({"pca": 40, "k": 5, "weight": "heat", "t": 0.3})
     'PCA 40, k=5, heat, t=0.3'
     """
@@ -190,21 +198,42 @@ class Mistake:
 
 @dataclass(frozen=True, eq=False)
 class Recognition:
-    """A study of one data set. Without a `dimension`, its methods give what is reported."""
+    """The result of `recognise`. Without a `dimension`, its functions give what is reported.
+
+    `summary()` has a row for each method, and `table()` one for each method, dimension and split.
+    `by_class`, `confusion` and `mistakes` take one of the `curves`.
+
+    Attributes
+    ----------
+    data_name : the name of the data set.
+    label : the name of the label that is scored.
+    protocol : how the study was run.
+    classes : the names of the classes.
+    class_of : for each row of the data, an index into `classes`, or -1 if it took no part.
+    group_of : for each row, a number that it shares with its copies and replicates.
+    splits : each has the row numbers `train` and `test`.
+    curves : a `Curve` for no reduction, then for each method that has a result in every split.
+    problems : by name, why each of the other methods has none.
+    notes : what a reader of the scores should know.
+
+    >>> from manifold_core.analysis.recognition import recognise
+    >>> from manifold_core.data.builtin import builtin
+    >>> result = recognise(builtin("wine"), ["lda"], Protocol(3, per_class=10, tune=True))
+    >>> len(result.table().query("chosen and method == 'LDA'"))
+    3
+    >>> result.confusion(result.curve("LDA")).sum(axis=1).tolist()  # Test rows in all 3 splits.
+    [147, 183, 114]
+    """
 
     data_name: str
     label: str
-    """The name of the label that is scored."""
     protocol: Protocol
     classes: NDArray[Any]
     class_of: Integers
     group_of: Integers
-    """For each row, a number that it shares with the rows that stay on its side of every split."""
     splits: list[Split]
     curves: list[Curve]
-    """No reduction first, then each method that gave a result in every split."""
     problems: dict[str, str]
-    """Why each of the other methods gave none."""
     notes: list[str]
 
     @property
@@ -212,7 +241,7 @@ class Recognition:
         return f"{self.data_name} ({self.label})"
 
     @property
-    def scope(self) -> str:
+    def description(self) -> str:
         """What is scored and on how many rows, in a sentence."""
         first = self.splits[0]
         return (
@@ -239,7 +268,7 @@ class Recognition:
         return len(self.splits) > 1 and len(names) > 1 and against in names
 
     def joined(self, others: Sequence["Recognition"]) -> "Recognition":
-        """With the methods of other studies on the same splits."""
+        """This result with the methods of other studies that used the same splits."""
         parts = [self, *others]
         return replace(
             self,

@@ -187,7 +187,7 @@ def split_groups(class_of: Integers, groupings: Sequence[Distinct]) -> tuple[Dis
 
 
 def one_of_each(groups: Distinct) -> Integers:
-    """A random row of each group. In pairs of "before" and "after", the first has one class."""
+    """A random row of each group. The first rows of "before, after" pairs would share a class."""
     shuffled = np.random.RandomState(0).permutation(len(groups.point_of))
     return shuffled[np.unique(groups.point_of[shuffled], return_index=True)[1]]
 

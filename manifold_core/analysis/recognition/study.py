@@ -15,8 +15,8 @@ from manifold_core.analysis.recognition.results import (
     SCORES,
     Curve,
     Recognition,
-    best_place,
-    credits,
+    best_column,
+    row_scores,
 )
 from manifold_core.analysis.recognition.splits import LabelledRows, Split, labelled_rows
 from manifold_core.analysis.recognition.trial import Outcome, Trial, dimensions
@@ -45,7 +45,19 @@ def recognise(
     methods : each is a `Settings`, a key, an estimator, or an `Entry` that fixes some of its
         settings. Its `n_components` is not read: the protocol sets the dimensions.
     protocol : how to split and classify. For a fair comparison, give `Protocol(tune=True)`.
-    jobs : joblib's `n_jobs`.
+    jobs : joblib's `n_jobs`. The splits run in threads, unless `joblib.parallel_config` names
+        another back end.
+
+    Returns
+    -------
+    A `Recognition`. Pass it to `differences` to compare the methods, or to `vary`.
+
+    >>> from manifold_core.data.builtin import builtin
+    >>> result = recognise(builtin("wine"), ["lpp", Entry("lda", d=2)], Protocol(2, tune=True))
+    >>> result.summary().method.tolist()
+    ['No reduction', 'LPP', 'LDA']
+    >>> result.curve("LDA").at()[0] > 0.95
+    True
     """
     entries = [one if isinstance(one, Entry) else Entry(one) for one in (None, *methods)]
     return score_entries(dataset, entries, protocol or Protocol(), jobs)
@@ -54,14 +66,14 @@ def recognise(
 def score_entries(
     dataset: Dataset, entries: Sequence[Entry], protocol: Protocol, jobs: int = -1
 ) -> Recognition:
-    """`recognise` for just these entries, so that a page can run a study piece by piece."""
+    """`recognise` for just these entries, so that a page can run one method at a time."""
     if not protocol.tune and any(entry.ranges for entry in entries):
         raise SettingError("A list of values is a range to tune over, and tuning is off.")
     study = Study.of(dataset, protocol, jobs)
     tuning_share = 0.9 if protocol.tune else 0.0
-    with part_of_work(0, tuning_share):
+    with progress_between(0, tuning_share):
         choices = study.choices(entries)
-    with part_of_work(tuning_share, 1):
+    with progress_between(tuning_share, 1):
         tasks = [(own, study.dimensions_for(own)) for own in choices]
         outcomes = study.on_splits(_run, tasks, "Scoring the splits")
 
@@ -72,15 +84,15 @@ def score_entries(
         else:
             curve = study.curve(name, entry, own, found)
             curves.append(replace(curve, seconds=study.seconds(curve.choices[0])))
-    pool, notes = study.pool, study.notes(curves)
-    group_of = np.full(len(pool.class_of), -1)
-    group_of[pool.rows] = pool.group_of
+    labelled, notes = study.labelled, study.notes(curves)
+    group_of = np.full(len(labelled.class_of), -1)
+    group_of[labelled.rows] = labelled.group_of
     return Recognition(
         dataset.name,
         dataset.label_name or "label",
         protocol,
-        pool.names,
-        pool.class_of,
+        labelled.names,
+        labelled.class_of,
         group_of,
         study.splits,
         curves,
@@ -95,15 +107,15 @@ class Study:
 
     dataset: Dataset
     protocol: Protocol
-    pool: LabelledRows
+    labelled: LabelledRows
     splits: list[Split]
     jobs: int
 
     @classmethod
     def of(cls, dataset: Dataset, protocol: Protocol, jobs: int = -1) -> "Study":
-        pool = labelled_rows(dataset, protocol.min_class, protocol.preparation)
-        sizes = pool.training_sizes(protocol.share, protocol.per_class)
-        splits = [pool.split(sizes, protocol.seed, number) for number in range(protocol.splits)]
+        labelled = labelled_rows(dataset, protocol.min_class, protocol.preparation)
+        sizes = labelled.training_sizes(protocol.share, protocol.per_class)
+        splits = [labelled.split(sizes, protocol.seed, number) for number in range(protocol.splits)]
         if protocol.classifier == "svm" and (rows := len(splits[0].train)) > MAX_SVM_ROWS:
             raise SettingError(
                 f"An SVM would be too slow on {rows:,} training rows; the limit is "
@@ -111,10 +123,10 @@ class Study:
             )
         # Another process may be sent this, and has no use for the file's own columns.
         light = replace(dataset, table=None, all_features=None, h5ad=None, read_verbatim=None)
-        return cls(light, protocol, pool, splits, jobs)
+        return cls(light, protocol, labelled, splits, jobs)
 
     def trial(self, number: int) -> Trial:
-        return Trial.of(self.dataset, self.pool.class_of, self.splits[number], self.protocol)
+        return Trial.of(self.dataset, self.labelled.class_of, self.splits[number], self.protocol)
 
     def on_splits(
         self, task: Callable[["Study", int, Any], T], items: Sequence[Any], activity: str
@@ -126,7 +138,7 @@ class Study:
         return [done[start : start + count] for start in range(0, len(done), count)]
 
     def choices(self, entries: Sequence[Entry]) -> list[list[Reduction]]:
-        """For each entry and split. The dimension is None if the test curve is to pick it."""
+        """Each entry's settings in each split. The dimension is None if the test curve picks it."""
         if not self.protocol.tune:
             return [[entry.start] * len(self.splits) for entry in entries]
         return self.on_splits(_choose, entries, "Tuning on the training rows")
@@ -134,16 +146,16 @@ class Study:
     def dimensions_for(self, choices: Sequence[Reduction]) -> list[int]:
         """A curve takes in the dimension of every split's choice, and one step more."""
         chosen = {choice.dimension for choice in choices if choice.dimension}
-        top, classes = self.protocol.max_dimension, len(self.pool.names)
+        top, classes = self.protocol.max_dimension, len(self.labelled.names)
         if (highest := max(chosen, default=0)) >= top:
             top = next(d for d in dimensions(2 * highest, classes) if d > highest)
         return sorted({*dimensions(top, classes), *chosen})
 
     def scores(self, number: int, answers: Iterable[Integers]) -> Floats:
         """Each of `SCORES`, for each array of answers to a split's test rows."""
-        truth = self.pool.class_of[self.splits[number].test]
+        truth = self.labelled.class_of[self.splits[number].test]
         return np.array(
-            [[credits(truth, one, score).mean() for score in SCORES] for one in answers]
+            [[row_scores(truth, one, score).mean() for score in SCORES] for one in answers]
         ).T
 
     def curve(
@@ -156,7 +168,7 @@ class Study:
         tried = sorted((set.union if choices[0].dimension else set.intersection)(*reached))
         predicted = [np.array([outcome.at(d) for d in tried]) for outcome in outcomes]
         scores = np.stack([self.scores(*pair) for pair in enumerate(predicted)], axis=1)
-        best = tried[best_place(scores[0])]
+        best = tried[best_column(scores[0])]
         reported = [
             replace(
                 choice, dimension=outcome.reached(choice.dimension) if choice.dimension else best
@@ -175,26 +187,26 @@ class Study:
         )
 
     def seconds(self, reduction: Reduction) -> float:
-        """A run by itself: the others share stages, solve for more axes and run side by side."""
+        """Times a run of its own, as the scored runs share stages and run side by side."""
         trial = self.trial(0)
-        with part_of_work(1, 1), one_thread():
+        with progress_between(1, 1), one_thread():
             start = perf_counter()
             trial.run(reduction, [reduction.dimension or 1])
             return perf_counter() - start
 
     def notes(self, curves: Sequence[Curve]) -> list[str]:
-        protocol, notes = self.protocol, list(self.pool.notes)
+        protocol, notes = self.protocol, list(self.labelled.notes)
         if self.dataset.filled is not None:
             notes.append(
                 "Blank cells were filled anew in each split, from its training rows alone."
             )
-        fewest = int(self.pool.training_sizes(protocol.share, protocol.per_class).min())
+        fewest = int(self.labelled.training_sizes(protocol.share, protocol.per_class).min())
         if protocol.classifier == "knn" and protocol.voters > 2 * fewest:
             notes.append(
                 f"The smallest class trains on {counted(fewest, 'row')}, so it can be "
                 f"outvoted among {protocol.voters} neighbours however well it stands apart."
             )
-        if protocol.tune and not self.pool.folds(self.splits[0], protocol.seed):
+        if protocol.tune and not self.labelled.folds(self.splits[0], protocol.seed):
             notes.append(
                 "With one training row in each class, none can be held out to tune on. The "
                 "settings stay as they were given, at the highest dimension."
@@ -209,7 +221,7 @@ class Study:
 
 
 @contextmanager
-def part_of_work(start: float, end: float, title: str = "") -> Iterator[None]:
+def progress_between(start: float, end: float, title: str = "") -> Iterator[None]:
     """Report the progress of the work inside as this stretch of the whole."""
     outer = copy_context()
 
@@ -221,7 +233,7 @@ def part_of_work(start: float, end: float, title: str = "") -> Iterator[None]:
 
 
 def _choose(study: Study, number: int, entry: Entry) -> Reduction:
-    folds = study.pool.folds(study.splits[number], study.protocol.seed)
+    folds = study.labelled.folds(study.splits[number], study.protocol.seed)
     return choose(study.trial(number), folds, entry)
 
 
@@ -231,6 +243,7 @@ def _run(study: Study, number: int, task: tuple[list[Reduction], list[int]]) -> 
 
 
 def _names(entries: Sequence[Entry]) -> list[str]:
+    """Methods that share a name are numbered."""
     names = [name_of(entry.start.settings) for entry in entries]
     return [
         name if names.count(name) == 1 else f"{name} ({names[: place + 1].count(name)})"

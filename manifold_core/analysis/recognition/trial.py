@@ -1,4 +1,4 @@
-"""One trial: learn from some rows, then classify others. The others' labels never come here."""
+"""One trial: learn from some rows, then classify others. Their labels are never seen here."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -34,7 +34,7 @@ class Outcome:
     problem: str = ""
 
     def reached(self, dimension: int) -> int:
-        """The highest dimension that was tried, up to this one if there is such."""
+        """The highest dimension that was tried up to this one, or else the lowest of all."""
         return max((d for d in self.predicted if d <= dimension), default=min(self.predicted))
 
     def at(self, dimension: int) -> Integers:
@@ -43,10 +43,10 @@ class Outcome:
 
 @dataclass(eq=False)
 class Trial:
-    """Prepared training and test rows. All that is tried on them shares one PCA and one search."""
+    """Prepared training and test rows. All fits on them share their PCA and neighbour searches."""
 
     train: Floats
-    known: Integers
+    train_classes: Integers
     test: Floats
     protocol: Protocol
     codes: Floats
@@ -57,7 +57,7 @@ class Trial:
 
     @classmethod
     def of(cls, dataset: Dataset, class_of: Integers, split: Split, protocol: Protocol) -> "Trial":
-        """The rows of a split, prepared as its training rows alone suggest."""
+        """The rows of a split. The preparation is learnt from its training rows alone."""
         train, test = dataset.X[split.train], dataset.X[split.test]
         if dataset.filled is not None:
             from sklearn.impute import SimpleImputer
@@ -80,8 +80,8 @@ class Trial:
     def within(self, fold: Split) -> "Trial":
         """A trial among the training rows."""
         train, test = self.train[fold.train], self.train[fold.test]
-        known, codes = self.known[fold.train], self.codes[fold.train]
-        return Trial(train, known, test, self.protocol, codes, is_fold=True)
+        train_classes, codes = self.train_classes[fold.train], self.codes[fold.train]
+        return Trial(train, train_classes, test, self.protocol, codes, is_fold=True)
 
     def run(self, reduction: Reduction, wanted: Sequence[int], nested: bool = False) -> Outcome:
         """Classify at the `wanted` dimensions, in rising order, or at as many as there are.
@@ -89,7 +89,7 @@ class Trial:
         `nested` lets one fit serve them all, even if the method does not promise that.
         """
         if reduction.settings is None:
-            given = classify(self.train, self.known, self.test, self.protocol)
+            given = classify(self.train, self.train_classes, self.test, self.protocol)
             return Outcome({self.train.shape[1]: given}, self.notes)
         predicted: dict[int, Integers] = {}
         try:
@@ -122,14 +122,14 @@ class Trial:
         """The test rows' classes by the first d axes, for each d that is `served`."""
         if not (self.is_fold and self.protocol.classifier_name == "1-NN"):
             for d in served:
-                yield d, classify(train[:, :d], self.known, test[:, :d], self.protocol)
+                yield d, classify(train[:, :d], self.train_classes, test[:, :d], self.protocol)
             return
-        # A fold is small and is classified thousands of times, so each d adds to one table.
+        # Tuning classifies a fold thousands of times, so the distances are summed axis by axis.
         report("Classifying")
         squared = np.zeros((len(test), len(train)))
         for done, d in pairwise([0, *served]):
             squared += cdist(test[:, done:d], train[:, done:d], "sqeuclidean")
-            yield d, self.known[squared.argmin(axis=1)]
+            yield d, self.train_classes[squared.argmin(axis=1)]
 
     def _fits(
         self, reduction: Reduction, wanted: Sequence[int], nested: bool
@@ -142,7 +142,7 @@ class Trial:
             try:
                 model = self._fit_up_to(reduction, wanted[-1])
             except LabError:
-                # Someone else's estimator may refuse too many axes in words of its own.
+                # A plugin may refuse too many axes with an error of its own; fewer are tried below.
                 if promised:
                     raise
             else:
@@ -170,7 +170,7 @@ class Trial:
         if key not in self._point_sets:
             self._point_sets[key] = PointSet(self._rows(pca)[0], metric=metric, codes=self.codes)
         settings = replace(reduction.settings, n_components=axes, spread=0)
-        return fitted(settings, self._point_sets[key], self.known)
+        return fitted(settings, self._point_sets[key], self.train_classes)
 
     def _rows(self, pca: int | None) -> tuple[Floats, Floats]:
         """The training and the test rows after a PCA step."""
@@ -181,28 +181,33 @@ class Trial:
 
     @cached_property
     def _components(self) -> tuple[Floats, Floats]:
-        sound = self.train[self.codes == 0]
-        mean = sound.mean(axis=0)
-        axes = principal_axes(sound - mean, min(sound.shape))[0].T
+        without_codes = self.train[self.codes == 0]
+        mean = without_codes.mean(axis=0)
+        axes = principal_axes(without_codes - mean, min(without_codes.shape))[0].T
         return (self.train - mean) @ axes, (self.test - mean) @ axes
 
 
 def dimensions(highest: int, classes: int) -> list[int]:
-    """Those that are tried. A supervised map tends to peak at one below the number of classes."""
+    """The dimensions to try. Supervised maps tend to peak at one below the number of classes."""
     return sorted(d for d in {*_DIMENSIONS, classes - 1, highest} if 1 <= d <= highest)
 
 
-def classify(train: Floats, known: Integers, test: Floats, protocol: Protocol) -> Integers:
-    """A tied k-NN vote goes to the class with the nearest voter."""
+def classify(train: Floats, train_classes: Integers, test: Floats, protocol: Protocol) -> Integers:
+    """The class of each test row. A tied k-NN vote goes to the class with the nearest voter."""
     report("Classifying")
     if protocol.classifier == "svm":
         from sklearn.svm import SVC
 
         # Its kernel width follows the variance of all cells, which a far origin would swell.
         centre = train.mean(axis=0)
-        return SVC(C=10).fit(train - centre, known).predict(test - centre).astype(known.dtype)
+        return (
+            SVC(C=10)
+            .fit(train - centre, train_classes)
+            .predict(test - centre)
+            .astype(train_classes.dtype)
+        )
     found = nearest(np.ascontiguousarray(train), min(protocol.voters, len(train)), test)
-    votes = known[found.indices]
+    votes = train_classes[found.indices]
     support = np.column_stack([(votes == vote[:, None]).sum(axis=1) for vote in votes.T])
     return votes[np.arange(len(test)), support.argmax(axis=1)]
 

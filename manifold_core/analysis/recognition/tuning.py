@@ -10,12 +10,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from manifold_core.analysis.recognition.protocol import Entry, Reduction, parameter_of
-from manifold_core.analysis.recognition.ranges import range_of, tuned
+from manifold_core.analysis.recognition.ranges import range_of, searched_names
 from manifold_core.analysis.recognition.splits import Split
 from manifold_core.analysis.recognition.trial import Trial, dimensions
 from manifold_core.arrays import Mask
 
-# In standard errors. Among many settings on few rows, the best is often only the luckiest.
+# A setting is changed only for a gain of this many standard errors. Among many settings on few
+# rows, the best is often only the luckiest.
 _CLEAR_GAIN = 1.0
 # For the same reason, a dimension is judged together with the two beside it.
 _SMOOTHING = (0.25, 0.5, 0.25)
@@ -45,8 +46,8 @@ class Search:
     def __init__(self, trial: Trial, folds: list[Split], entry: Entry) -> None:
         self.entry, self.protocol, self.rows = entry, trial.protocol, len(trial.train)
         self.folds = [trial.within(fold) for fold in folds]
-        self.truth = np.concatenate([trial.known[fold.test] for fold in folds])
-        self.classes = int(trial.known.max()) + 1
+        self.truth = np.concatenate([trial.train_classes[fold.test] for fold in folds])
+        self.classes = int(trial.train_classes.max()) + 1
         given = dict(entry.given).get("dimension")
         self.dimensions = sorted(given or dimensions(self.protocol.max_dimension, self.classes))
         self.nested = self.folds[0].is_nested(entry.start, self.dimensions[-1])
@@ -56,7 +57,7 @@ class Search:
         best = self.entry.start
         for number in range(_MAX_ROUNDS):
             before = best
-            for name in tuned(self.entry, self.protocol):
+            for name in searched_names(self.entry, self.protocol):
                 rival = self._best_along(name, best, broad=number == 0)
                 if self._validated(rival).clearly_beats(self._validated(best)):
                     best = rival
@@ -114,7 +115,7 @@ class Search:
 def choose(trial: Trial, folds: list[Split], entry: Entry) -> Reduction:
     """The entry's settings and dimension for this trial. Its test rows play no part."""
     start = entry.start
-    if start.settings is None or (start.dimension and not tuned(entry, trial.protocol)):
+    if start.settings is None or (start.dimension and not searched_names(entry, trial.protocol)):
         return start
     if not folds:
         return replace(start, dimension=start.dimension or trial.protocol.max_dimension)

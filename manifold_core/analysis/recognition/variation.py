@@ -15,9 +15,9 @@ from manifold_core.analysis.recognition.protocol import (
     parameter_of,
     short_name,
 )
-from manifold_core.analysis.recognition.ranges import range_of, tunable
-from manifold_core.analysis.recognition.results import SCORES, Curve, Recognition, best_place
-from manifold_core.analysis.recognition.study import Study, part_of_work
+from manifold_core.analysis.recognition.ranges import range_of, tunable_parameters
+from manifold_core.analysis.recognition.results import SCORES, Curve, Recognition, best_column
+from manifold_core.analysis.recognition.study import Study, progress_between
 from manifold_core.arrays import Floats
 from manifold_core.data.dataset import Dataset
 from manifold_core.errors import SettingError
@@ -26,10 +26,9 @@ from manifold_core.settings import Settings
 
 PER_CLASS = Parameter("size", int, 5, "Training rows per class", lowest=1)
 SHARE = Parameter("size", float, 0.5, "Training share", highest=1, above_lowest=True)
-_PER_CLASS, _SHARES = (
-    (2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 100, 200),
-    (0.1, 0.2, 0.3, 0.5, 0.7, 0.9),
-)
+_USUAL_SIZES = (2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 100, 200)
+_USUAL_SHARES = (0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
+# Each training size is a whole study, and a large k is slow.
 _MOST_SIZES, _HIGHEST_K = 6, 50
 
 
@@ -56,29 +55,29 @@ def unvaried(curve: Curve) -> Variation:
 
 
 def by_dimension(curve: Curve) -> Variation:
-    """What the study itself has measured."""
+    """The scores against the dimension, which the study has measured already."""
     if curve.settings is None:
         return unvaried(curve)
     scores = {score: getattr(curve, score) for score in SCORES}
     return Variation(curve, {DIMENSION: curve.dimensions}, scores)
 
 
-def variable(settings: Settings | None, protocol: Protocol) -> dict[str, Parameter]:
+def offered_parameters(settings: Settings | None, protocol: Protocol) -> dict[str, Parameter]:
     """What the page offers to vary for a method, by short name."""
-    numbers = [one for one in tunable(settings) if one.kind is not str]
+    numbers = [one for one in tunable_parameters(settings) if one.kind is not str]
     parameters = [DIMENSION, *numbers] if settings else []
     return {
         one.name if one == DIMENSION else short_name(one.name): one
-        for one in (*parameters, size_of(protocol))
+        for one in (*parameters, size_parameter(protocol))
     }
 
 
-def varied(settings: Settings | None, name: str, protocol: Protocol) -> Parameter | None:
+def parameter_to_vary(settings: Settings | None, name: str, protocol: Protocol) -> Parameter | None:
     """What `name` stands for in this method, if anything."""
-    return size_of(protocol) if name == "size" else parameter_of(settings, name)
+    return size_parameter(protocol) if name == "size" else parameter_of(settings, name)
 
 
-def size_of(protocol: Protocol) -> Parameter:
+def size_parameter(protocol: Protocol) -> Parameter:
     return PER_CLASS if protocol.per_class else SHARE
 
 
@@ -101,37 +100,50 @@ def vary(
         "pca" or any parameter of a method. A size is as in the protocol: a number or a share.
     jobs : joblib's `n_jobs`.
     others : the same study at other training sizes, whose choices need not be made again.
+
+    Returns
+    -------
+    A `Variation` for each of the result's curves. Its `table()` is a DataFrame.
+
+    >>> from manifold_core.analysis.recognition import recognise
+    >>> from manifold_core.data.builtin import builtin
+    >>> wine = builtin("wine")
+    >>> _, lpp = vary(wine, recognise(wine, ["lpp"], Protocol(2)), {"k": [3, 5, 8]})
+    >>> lpp.scores["accuracy"].shape  # Splits × values of k.
+    (2, 3)
     """
     names = [settings] if isinstance(settings, str) else settings
     asked = dict(names) if isinstance(names, Mapping) else dict.fromkeys(names)
     if not 1 <= len(asked) <= 2:
         raise SettingError(f"One setting or two can be varied, not {len(asked)}.")
     for name in asked:
-        if not any(varied(curve.settings, name, result.protocol) for curve in result.curves):
+        if not any(
+            parameter_to_vary(curve.settings, name, result.protocol) for curve in result.curves
+        ):
             raise SettingError(f"No method of this study has a setting {name!r}.")
     variations = []
     for place, curve in enumerate(result.curves):
-        axes = axes_of(dataset, result, curve, asked)
+        axes = _axes(dataset, result, curve, asked)
         made = {
             study.protocol: same.choices
             for study in (*others, result)
             for same in study.curves
             if same.entry == curve.entry
         }
-        with part_of_work(place / len(result.curves), (place + 1) / len(result.curves)):
+        with progress_between(place / len(result.curves), (place + 1) / len(result.curves)):
             variations.append(_variation(dataset, result.protocol, curve, axes, made, jobs))
     return variations
 
 
-def axes_of(
+def _axes(
     dataset: Dataset, result: Recognition, curve: Curve, asked: Mapping[str, Sequence[Any] | None]
 ) -> dict[Parameter, list[Any]]:
     """The settings among those `asked` that a method has, with the given or the usual values."""
     axes = {}
     for name, given in asked.items():
-        if parameter := varied(curve.settings, name, result.protocol):
+        if parameter := parameter_to_vary(curve.settings, name, result.protocol):
             values = [] if given is None else list(dict.fromkeys(given))
-            axes[parameter] = values or _usual(dataset, result, curve, parameter)
+            axes[parameter] = values or _usual_values(dataset, result, curve, parameter)
             for value in axes[parameter]:
                 parameter.check(value)
     return axes
@@ -150,7 +162,7 @@ def _variation(
         return unvaried(curve)
     if axes == {DIMENSION: curve.dimensions}:
         return by_dimension(curve)
-    size = size_of(protocol)
+    size = size_parameter(protocol)
     others = {parameter: values for parameter, values in axes.items() if parameter != size}
     if size not in axes:
         scores = _scores(Study.of(dataset, protocol, jobs), curve, curve.choices, others)
@@ -160,9 +172,9 @@ def _variation(
             resized = replace(protocol, **{"per_class" if protocol.per_class else "share": value})
             study = Study.of(dataset, resized, jobs)
             # A choice made on more training rows would have seen some of these test rows.
-            with part_of_work(place / count, (place + 0.9) / count):
+            with progress_between(place / count, (place + 0.9) / count):
                 choices = made.get(resized) or study.choices([curve.entry])[0]
-            with part_of_work((place + 0.9) / count, (place + 1) / count):
+            with progress_between((place + 0.9) / count, (place + 1) / count):
                 layers.append(_scores(study, curve, choices, others))
         scores = np.stack(layers, axis=2 + list(axes).index(size))
     return Variation(curve, axes, dict(zip(SCORES, scores, strict=True)))
@@ -182,7 +194,7 @@ def _scores(
     # The axes are now the scores, the splits, the changes and the dimensions.
     scores = np.array(found).transpose(2, 0, 1, 3)
     if on_test:
-        best = [best_place(scores[0, :, change]) for change in range(len(changes))]
+        best = [best_column(scores[0, :, change]) for change in range(len(changes))]
         scores = scores[:, :, np.arange(len(changes)), best]
     shape = (*scores.shape[:2], *map(len, refitted.values()))
     if DIMENSION not in axes:
@@ -214,15 +226,17 @@ def _score_split(
     return scores
 
 
-def _usual(dataset: Dataset, result: Recognition, curve: Curve, parameter: Parameter) -> list[Any]:
+def _usual_values(
+    dataset: Dataset, result: Recognition, curve: Curve, parameter: Parameter
+) -> list[Any]:
     protocol = result.protocol
     if parameter == DIMENSION:
         return curve.dimensions
     if parameter == SHARE:
-        return sorted({*_SHARES, protocol.share})
+        return sorted({*_USUAL_SHARES, protocol.share})
     if parameter == PER_CLASS:
-        smallest = Study.of(dataset, protocol).pool.sizes.min()
-        sizes = [size for size in _PER_CLASS if size < smallest]
+        smallest = Study.of(dataset, protocol).labelled.sizes.min()
+        sizes = [size for size in _USUAL_SIZES if size < smallest]
         return sorted({*sizes[:: max(1, round(len(sizes) / _MOST_SIZES))], protocol.per_class or 1})
     shape = len(result.splits[0].train), dataset.X.shape[1]
     steps = range_of(parameter, curve.entry.start.value(parameter.name), shape).steps

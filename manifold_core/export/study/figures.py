@@ -99,7 +99,7 @@ def _laid_out(panels: Sequence[tuple[str, theme.Figure]], style: Style) -> Figur
                 _draw_cells(axes, trace, style)
             else:
                 _draw_curve(axes, trace, marks)
-        _dress(axes, panel["layout"])
+        _label_axes(axes, panel["layout"])
         handles |= {str(line.get_label()): line for line in axes.lines}
     if handles:
         figure.legend(
@@ -146,7 +146,7 @@ def _draw_cells(axes: Axes, trace: theme.Figure, style: Style) -> None:
     key.outline.set_visible(False)
 
 
-def _dress(axes: Axes, layout: theme.Figure) -> None:
+def _label_axes(axes: Axes, layout: theme.Figure) -> None:
     if layout["xaxis"].get("visible") is False:
         axes.set_axis_off()
         return

@@ -125,7 +125,7 @@ def written(tables: Sequence[Table], kind: str) -> bytes:
 
 
 def _cells(scores: dict[str, Floats], score: str, starred: Collection[str] = ()) -> dict[str, Cell]:
-    """Means that print alike are bold alike."""
+    """The highest mean is bold, and so is any that rounds to the same figure."""
     means = {name: score_text(values.mean(keepdims=True), score) for name, values in scores.items()}
     best = max(means.values(), key=float)
     return {
@@ -149,9 +149,15 @@ def _latex(table: Table) -> str:
         # The star takes no width, so that the figures stay in line.
         return text + (r"\rlap{$^*$}" if one.starred else "")
 
-    lines = [r"% Needs \usepackage{booktabs}.", r"\begin{table}[htbp]", r"\centering\small"]
-    lines += [rf"\caption{{{escaped(table.caption)}}}"]
-    lines += [rf"\begin{{tabular}}{{l{'c' * len(table.heads)}}}", r"\toprule"]
+    lines = [
+        r"% Needs \usepackage{booktabs}. With graphicx too, a wide table shrinks to fit the page.",
+        r"\begin{table}[htbp]",
+        r"\centering\small\providecommand{\resizebox}[3]{#3}",
+        rf"\caption{{{escaped(table.caption)}}}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{l{'c' * len(table.heads)}}}",
+        r"\toprule",
+    ]
     if table.heads[0][0]:
         groups, rules, column = [""], "", 2
         for title, members in groupby(table.heads, lambda head: head[0]):
@@ -164,7 +170,7 @@ def _latex(table: Table) -> str:
     for section in table.sections:
         lines.append(r"\midrule")
         lines += [row([escaped(name), *map(cell, cells)]) for name, cells in section.items()]
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", r"\end{table}", ""])
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}}", r"\end{table}", ""])
 
 
 def _markdown(table: Table) -> str:

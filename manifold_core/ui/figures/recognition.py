@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Sequence
-from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -58,7 +57,7 @@ def curves_figure(
     means = [mean_and_sd(one.scores[score])[0] for one in variations]
     if zoomed and (best := [np.nanmax(mean) for mean in means if not np.isnan(mean).all()]):
         top = max(np.nan_to_num(one.scores[score]).max() for one in variations)
-        # Only the first few dimensions are of no interest; another setting's low scores are.
+        # The low scores of the first few dimensions say little, unlike those of other settings.
         if parameter is None or parameter.name == "dimension":
             low = min(best) - _SHOWN_BELOW_BEST * (1 - min(best)) - 0.03
             yaxis["range"] = [float(low), float(top) + 0.005]
@@ -118,15 +117,15 @@ def _banded(
             f", {short_name(parameter.name)} = {_value_label(parameter, one)}" for one in values
         ]
         chosen = [one.value(parameter.name) for one in curve.choices if parameter.name != "size"]
-        sizes = [11 if chosen and value == mode(chosen) else 6 for value in values]
+        sizes = [10 if value in chosen else 6 for value in values]
     else:
         x, where, sizes = [min(places.values()), max(places.values())], ["", ""], []
         scores = np.column_stack([scores, scores])
     mean, sd = mean_and_sd(scores)
-    reach = np.nan_to_num(sd)
+    half_width = np.nan_to_num(sd)
     band = {
         "x": x + x[::-1],
-        "y": [*(mean + reach).tolist(), *(mean - reach)[::-1].tolist()],
+        "y": [*(mean + half_width).tolist(), *(mean - half_width)[::-1].tolist()],
         "mode": "none",
         "fill": "toself",
         "fillcolor": f"{colour}24",
@@ -215,7 +214,9 @@ def map_figure(
     image[tuple(places[table_rows(dataset)].T)] = classes
     count = len(result.classes)
     bar = {"tickvals": list(range(count)), "thickness": 12, "outlinewidth": 0}
-    bar["ticktext"] = [theme.plain(name) for name in short_names(list(map(str, result.classes)))]
+    bar["ticktext"] = [
+        theme.plain(name) for name in shortened_names(list(map(str, result.classes)))
+    ]
     trace = {
         "type": "heatmap",
         "z": np.where(image >= 0, image.astype(object), np.array(None)).tolist(),
@@ -283,7 +284,7 @@ def confusion_figure(
             }
         )
     places = list(range(0, len(names), -(-len(names) // _MAX_NAMED_CLASSES)))
-    short = short_names(names, longest)
+    short = shortened_names(names, longest)
     ticks = {
         "tickvals": places,
         "ticktext": [theme.plain(short[place]) for place in places],
@@ -327,7 +328,7 @@ def mistakes_html(dataset: Dataset, mistakes: Sequence[Mistake]) -> str:
     return f'<div class="lab-mistakes">{"".join(figures)}</div>'
 
 
-def short_names(names: Sequence[str], longest: int = _LONGEST_NAME) -> list[str]:
+def shortened_names(names: Sequence[str], longest: int = _LONGEST_NAME) -> list[str]:
     """Each long name keeps its start and the places where it parts from the others."""
 
     def shortened(name: str) -> str:
