@@ -1,14 +1,16 @@
-"""A class moves sliders on Compare, over real connections to a shared server on loopback.
+"""A class drags sliders on Compare, over real connections to a shared server on loopback.
 
-Each visitor waits for an answer, looks at it for one to five seconds, and moves again. Three
-more ask all the while for the largest things allowed. `--capacity` leaves those three out, and
-raises the number of visitors until their answers come too late.
+Each visitor drags for up to a second, waits for the pictures, looks for one to five seconds, and
+drags again. One in five also waits for the scores and the rest of the page, every time. Three more
+ask all the while for the largest things allowed. `--capacity` leaves those three out, and adds
+visitors until the pictures come too late.
 """
 
 import argparse
 import asyncio
 import random
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import cycle
@@ -26,12 +28,11 @@ _HEAVY = (
     ("", "n=100000&noise=2&k={}", range(12, 42)),
     ("compare", "n=1000000&each=1&k_1={}", range(100, 70, -1)),
 )
-_ARRIVALS_PER_SECOND = 4
-_PATIENCE_SECONDS = 20
+_ARRIVALS_PER_SECOND, _ONE_READER_IN = 4, 5
 
 
-async def student(server: Server, number: int, period: tuple[float, float], answers: list[float]):
-    """Moves from arrival on; those within `period`, when all are there, are counted."""
+async def student(server: Server, number: int, period: tuple[float, float], answers: dict):
+    """Drags from arrival on; those within `period`, when all are there, are counted."""
     chance = random.Random(number)
     await asyncio.sleep(number / _ARRIVALS_PER_SECOND)
     visitor = await Connection.open(server, "compare", f"data={chance.choice(_SETS)}")
@@ -40,21 +41,29 @@ async def student(server: Server, number: int, period: tuple[float, float], answ
     while (start := perf_counter()) < period[1]:
         label = chance.choice(_SLIDERS)
         values = range(4, 41) if label == "Neighbours" else visitor.slider(label)[1]
-        seconds = await visitor.move(label, chance.choice(values))
-        if start >= period[0]:
-            answers.append(seconds)
+        before = visitor.frames
+        found = {
+            "pictures": await visitor.drag(label, chance.choice(values), chance.uniform(0.3, 1))
+        }
+        found["frames"] = visitor.frames - before
+        if number % _ONE_READER_IN == 0:
+            found["page"] = await visitor.catching_up
+        for name in found if start >= period[0] else ():
+            answers[name].append(found[name])
         await asyncio.sleep(chance.uniform(1, 5))
+    if visitor.catching_up:
+        visitor.catching_up.cancel()
     await visitor.socket.close()
     return visitor.errors
 
 
 async def heavy(server: Server, page: str, query: str, ks: range, finished: list[float]) -> None:
-    """Takes all rows if allowed, or else the sample offered, and nudges k when tired of waiting."""
+    """Takes all rows if allowed, or else the sample offered, and then nudges k."""
     visitor = await Connection.open(server, page, query.format(ks[0]))
     try:
         for k in cycle(ks):
-            with suppress(TimeoutError):
-                finished.append(await asyncio.wait_for(_ask(visitor, k), _PATIENCE_SECONDS))
+            await _ask(visitor, k)
+            finished.append(perf_counter())
     finally:
         print(f"  {visitor.query}:", *{*visitor.errors} or ["no error"])
         await visitor.socket.close()
@@ -86,7 +95,8 @@ async def lesson(visitors: int, seconds: float, with_heavy: bool) -> bool:
         teacher = await Connection.open(server, "compare")
         await teacher.rerun()
         alone = np.median([await teacher.move("Neighbours", k) for k in (9, 10, 11, 13, 14)])
-        process, answers, finished, memory = psutil.Process(server.process.pid), [], [], []
+        process, finished, memory = psutil.Process(server.process.pid), [], []
+        answers = defaultdict(list)
         start = perf_counter() + visitors / _ARRIVALS_PER_SECOND
         period = (start, start + seconds)
         others = [asyncio.create_task(heavy(server, *own, finished)) for own in _HEAVY * with_heavy]
@@ -100,14 +110,19 @@ async def lesson(visitors: int, seconds: float, with_heavy: bool) -> bool:
             other.cancel()
         await asyncio.gather(*others, return_exceptions=True)
         errors += ["a traceback in the log"] * ("Traceback" in server.log())
-    middle, slow = np.percentile(answers, [50, 95])
+    pictures, page = (np.percentile(answers[name], [50, 95]) for name in ("pictures", "page"))
+    frames = answers["frames"]
+    large = sum(period[0] < moment < period[1] for moment in finished)
     print(
-        f"{visitors} visitors, {len(answers)} moves: median {middle:.2f} s, 95% within "
-        f"{slow:.2f} s, slowest {max(answers):.2f} s; one alone {alone:.2f} s; at most "
-        f"{max(memory):.2f} GB; {len(finished)} large answers; {len(errors)} errors",
+        f"{visitors} visitors, {len(frames)} drags with {np.mean(frames):.1f} "
+        f"frames each. After letting go, the pictures: median {pictures[0]:.2f} s, 95% within "
+        f"{pictures[1]:.2f} s; the whole page: median {page[0]:.2f} s, 95% within {page[1]:.2f} s, "
+        f"one alone {alone:.2f} s. At most {max(memory):.2f} GB; {large} large answers meanwhile; "
+        f"{len(errors)} errors",
         *set(errors),
     )
-    return slow <= ANSWER_SECONDS and max(memory) < MOST_GB and not errors
+    is_served = pictures[1] <= ANSWER_SECONDS and (large > 0 or not with_heavy)
+    return is_served and max(memory) < MOST_GB and not errors
 
 
 def sizes_held(first: int, seconds: float) -> Iterator[int]:
@@ -118,7 +133,7 @@ def sizes_held(first: int, seconds: float) -> Iterator[int]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--visitors", type=int, default=30, help="or the first size of --capacity")
+    parser.add_argument("--visitors", type=int, default=100, help="or the first size of --capacity")
     parser.add_argument("--seconds", type=float, default=60, help="how long moves are counted")
     parser.add_argument("--capacity", action="store_true", help="add ten visitors at a time")
     flags = parser.parse_args()

@@ -4,9 +4,10 @@ Threads that share Python's own lock all finish late. One after another, most fi
 """
 
 import threading
-from collections import deque
+from bisect import insort
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import itemgetter
 from time import monotonic
 
 
@@ -17,23 +18,25 @@ class FairLock:
         self._seconds = seconds
         self._mutex = threading.Lock()
         self._holder, self._held_until = 0, 0.0
-        self._waiting: deque[threading.Condition] = deque()
+        self._waiting: list[tuple[float, threading.Condition]] = []
 
     def has_waiters(self) -> bool:
         return bool(self._waiting)
 
     @contextmanager
-    def held(self) -> Iterator[None]:
+    def held(self, patience: float = 0.0) -> Iterator[None]:
+        """A thread with `patience` lines up as if it had come so many seconds later."""
         with self._mutex:
             called = threading.Condition(self._mutex)
-            self._waiting.append(called)
-            while self._waiting[0] is not called:
-                called.wait()
-            while (left := self._held_until - monotonic()) > 0:
-                called.wait(left)
-            self._waiting.popleft()
+            insort(self._waiting, (monotonic() + patience, called), key=itemgetter(0))
+            while True:
+                is_first, left = self._waiting[0][1] is called, self._held_until - monotonic()
+                if is_first and left <= 0:
+                    break
+                called.wait(left if is_first else None)
+            del self._waiting[0]
             self._holder, self._held_until = threading.get_ident(), monotonic() + self._seconds
-            self._wake_next()
+            self._wake_first()
         try:
             yield
         finally:
@@ -44,8 +47,8 @@ class FairLock:
         with self._mutex:
             if self._holder == threading.get_ident():
                 self._held_until = 0.0
-                self._wake_next()
+                self._wake_first()
 
-    def _wake_next(self) -> None:
+    def _wake_first(self) -> None:
         if self._waiting:
-            self._waiting[0].notify()
+            self._waiting[0][1].notify()

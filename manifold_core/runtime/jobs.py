@@ -7,7 +7,6 @@ import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
-from itertools import count
 from time import monotonic, sleep
 from typing import Any
 
@@ -21,7 +20,7 @@ from manifold_core.wording import counted
 
 GRACE_SECONDS = 1.0
 """How long a job outlives its last waiter: a page that is drawn again soon asks for it again."""
-_TICK_SECONDS, _TICKS_PER_FREE_ONE = 0.1, 8
+_TICK_SECONDS = 0.1
 _FRESH_WORKER_BYTES, _MOST_IDLE_BYTES, _MOST_IDLE = 2e8, 4e8, 2
 # Estimates are rough, and a new worker takes some seconds to start.
 _OVERDUE_FACTOR, _OVERDUE_SECONDS = 3, 15.0
@@ -51,7 +50,6 @@ class _Job:
     waiters: int = 0
     left_at: float = 0.0
     started_at: float | None = None
-    paused: bool = False
     worker: Worker | None = None
     ended_because: str = ""
 
@@ -77,11 +75,6 @@ class _Job:
     def held(self) -> int:
         return self.worker.memory if self.worker else 0
 
-    def pause(self, paused: bool) -> None:
-        if self.worker and paused != self.paused:
-            self.paused = paused
-            self.worker.pause(paused)
-
     def end(self, reason: str) -> None:
         self.ended_because = self.ended_because or reason
         if self.worker:
@@ -94,16 +87,10 @@ class _Job:
 
 
 class JobQueue:
-    """Keeps this process and its workers together within `limits`.
+    """Keeps this process and its workers together within `limits`."""
 
-    While this process is `crowded`, the workers are paused most of the time. A low priority is not
-    enough: cores share their caches, and often their arithmetic.
-    """
-
-    def __init__(
-        self, limits: Limits, lanes: list[Lane], crowded: Callable[[], bool] = bool
-    ) -> None:
-        self.limits, self.lanes, self._crowded = limits, lanes, crowded
+    def __init__(self, limits: Limits, lanes: list[Lane]) -> None:
+        self.limits, self.lanes = limits, lanes
         self._jobs: dict[_Job, Hashable] = {}
         self._lock = threading.Lock()
         self._watched = False
@@ -129,12 +116,9 @@ class JobQueue:
                 job.left_at = monotonic()
 
     def _watch(self) -> None:
-        for tick in count():
+        while True:
             sleep(_TICK_SECONDS)
             with self._lock:
-                paused = self._crowded() and tick % _TICKS_PER_FREE_ONE > 0
-                for job in self._jobs:
-                    job.pause(paused)
                 self._end_unwanted()
                 self._keep_within_memory()
                 self._admit()
@@ -216,7 +200,6 @@ class JobQueue:
         except Exception as error:
             problem = error
         with self._lock:
-            job.pause(False)
             worker, job.worker = job.worker, None
             reusable = not (problem or job.ended_because) and len(job.lane.idle) < _MOST_IDLE
             if worker and reusable and worker.memory < _MOST_IDLE_BYTES:

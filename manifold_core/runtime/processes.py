@@ -61,10 +61,6 @@ class Worker:
             return int(self.process.memory_info().rss)
         return 0
 
-    def pause(self, paused: bool) -> None:
-        with suppress(psutil.NoSuchProcess):
-            self.process.suspend() if paused else self.process.resume()
-
     def kill(self) -> None:
         """Whoever is talking to it then gets an EOFError or an OSError."""
         with suppress(psutil.NoSuchProcess):
@@ -90,9 +86,6 @@ def _serve_while_parent_lives(
 
     # Ctrl+C reaches every process of the terminal, but it is the parent's to act on.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if sys.platform != "win32":
-        # A paused worker cannot watch its lifeline. In a group of its own, the system ends it.
-        os.setpgid(0, 0)
     threading.Thread(target=end_with_parent, daemon=True).start()
     with suppress(EOFError, ConnectionError):
         serve(connection)

@@ -130,18 +130,6 @@ def test_short_work_passes_long_work_and_a_waiting_visitor_hears_why(tmp_path):
     assert second.finish() != pid
 
 
-@pytest.mark.skipif(psutil.WINDOWS, reason="reads a process's state")
-def test_workers_are_paused_while_visitors_wait_for_the_server(jobs, tmp_path, monkeypatch):
-    waiter = Waiter(tmp_path / "flag", LONG)
-    worker, crowded = psutil.Process(waiter.pid()), threading.Event()
-    monkeypatch.setattr(jobs, "_crowded", crowded.is_set)
-    crowded.set()
-    until(lambda: worker.status() == psutil.STATUS_STOPPED)
-    # Even a server that stays crowded lets the work finish, and leaves the worker ready.
-    assert waiter.finish() == worker.pid
-    until(lambda: not worker.is_running() or worker.status() != psutil.STATUS_STOPPED)
-
-
 def test_work_waits_for_memory_and_is_ended_when_it_passes_the_budget(jobs, tmp_path, monkeypatch):
     monkeypatch.setattr(jobs.lanes[-1], "slots", 2)
     first = Waiter(tmp_path / "first", Cost(100, 0.6 * jobs.limits.memory))

@@ -4,9 +4,9 @@ import time
 from manifold_core.runtime.fair_lock import FairLock
 
 
-def lined_up(lock, count, order):
+def lined_up(lock, count, order, patient=()):
     def visit(number):
-        with lock.held():
+        with lock.held(600 * (number in patient)):
             order.append(number)
 
     threads = [threading.Thread(target=visit, args=(number,)) for number in range(count)]
@@ -17,15 +17,15 @@ def lined_up(lock, count, order):
     return threads
 
 
-def test_threads_go_in_order_of_arrival_once_the_holder_releases():
+def test_threads_go_in_order_of_arrival_unless_they_are_patient():
     lock, order = FairLock(seconds=600), []
     with lock.held():
-        threads = lined_up(lock, 6, order)
+        threads = lined_up(lock, 6, order, patient=(0, 3))
         assert order == []
         lock.release()
         for thread in threads:
             thread.join()
-    assert order == [0, 1, 2, 3, 4, 5]
+    assert order == [1, 2, 4, 5, 0, 3]
 
 
 def test_a_slow_holder_does_not_hold_the_others_up():

@@ -5,10 +5,10 @@ import pytest
 from starlette.routing import Router
 
 from manifold_core.errors import SettingError
-from manifold_core.ui.server import frames, web
+from manifold_core.ui.server import frames, limits, web
 
 
-def posted(url, body):
+def posted(url, body, query=b""):
     """The status and the JSON of the route's answer."""
     sent = []
 
@@ -19,8 +19,8 @@ def posted(url, body):
         sent.append(message)
 
     scope = {"type": "http", "method": "POST", "path": f"/{url}", "headers": []}
-    asyncio.run(Router(web.routes())(scope, receive, send))
-    return sent[0]["status"], json.loads(sent[1]["body"])
+    asyncio.run(Router(web.routes())(scope | {"query_string": query}, receive, send))
+    return sent[0]["status"], json.loads(sent[1]["body"] or "null")
 
 
 def squared(request):
@@ -36,6 +36,14 @@ def test_a_source_answers_at_its_own_address_while_it_is_held():
     assert posted(other.url, b'{"k": 7}') == (200, "other")
     del source
     assert posted(url, b'{"k": 7}')[0] == 404
+
+
+def test_only_a_busy_server_declines_and_only_a_passing_value(monkeypatch):
+    source = frames.Source(squared)
+    assert posted(source.url, b'{"k": 2}', b"passing") == (200, {"square": 4})
+    monkeypatch.setattr(limits.RUNS, "has_waiters", lambda: True)
+    assert posted(source.url, b'{"k": 2}', b"passing") == (204, None)
+    assert posted(source.url, b'{"k": 2}') == (200, {"square": 4})
 
 
 @pytest.mark.parametrize(

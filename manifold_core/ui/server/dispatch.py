@@ -46,7 +46,7 @@ def queue(allowed: Limits) -> JobQueue:
         Lane("plugin", max(2, cpu_count()), workers(5)),
         Lane("long", max(1, cpu_count() - 1), workers(19), 2 * SHORT_SHARE * allowed.memory),
     ]
-    return JobQueue(allowed, lanes, limits.RUNS.has_waiters)
+    return JobQueue(allowed, lanes)
 
 
 def run(call: Callable[[], T], cost: Cost) -> T:

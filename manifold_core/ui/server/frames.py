@@ -1,12 +1,13 @@
 """Answers a view's requests directly, without a rerun of its page (see assets/frames.js)."""
 
+import asyncio
 import json
 import secrets
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 from weakref import WeakValueDictionary
 
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
@@ -20,6 +21,12 @@ _FOLDER = "lab/frames"
 # A request holds a few settings, or at most some lines that a visitor typed.
 _MOST_BYTES = 100_000
 _GONE = "The page has changed since this was asked. Reload it if this message stays."
+# The pause before a frame is declined keeps a moving hand from asking many times a second.
+_DECLINE_SECONDS = 0.25
+# Compressing packed numbers saves a quarter of their size, and takes a third of a frame's time.
+_UNCOMPRESSED = {"Content-Encoding": "identity"}
+# In Starlette's own threads, frames that wait for their turn would hold up the page's files.
+_threads = ThreadPoolExecutor(64)
 
 
 class Source:
@@ -42,12 +49,13 @@ def _problem(message: str, status: int) -> Response:
 def _answered(source: Source, asked: Any) -> Response:
     try:
         with limits.run_turn():
-            return JSONResponse(source.answer(asked))
+            return JSONResponse(source.answer(asked), headers=_UNCOMPRESSED)
     except LabError as error:
         return _problem(str(error), 422)
 
 
 async def frame(request: Request) -> Response:
+    """A busy server declines the values that a hand is only `passing`, with an empty answer."""
     source = _sources.get(request.path_params["token"])
     if source is None:
         return _problem(_GONE, 404)
@@ -60,4 +68,7 @@ async def frame(request: Request) -> Response:
         asked = json.loads(body)
     except (ValueError, RecursionError):
         return _problem("The request is not JSON.", 400)
-    return await run_in_threadpool(_answered, source, asked)
+    if "passing" in request.query_params and limits.RUNS.has_waiters():
+        await asyncio.sleep(_DECLINE_SECONDS)
+        return Response(status_code=204)
+    return await asyncio.wrap_future(_threads.submit(_answered, source, asked))

@@ -16,6 +16,8 @@ _USABLE_SHARE = 0.8
 # A file that has been read is held as it came, as a table and as numbers.
 _COPIES_OF_A_FILE = 4
 _NEGLIGIBLE_BYTES = 1e6
+# This outlasts the pauses of someone who is still exploring with a slider.
+_AFTER_DRAG_SECONDS = 6.0
 
 RUNS = FairLock(seconds=1.0)
 """On a shared computer, the runs of all visitors' pages take turns. A turn must outlast an
@@ -64,9 +66,13 @@ def choose(shared: bool, memory: float | None = None) -> None:
     _current = Limits(shared, memory or usual.memory, usual.seconds)
 
 
-def run_turn() -> AbstractContextManager[None]:
-    """A turn at `RUNS`, for which only a shared computer waits."""
-    return RUNS.held() if current().shared else nullcontext()
+def run_turn(after_drag: bool = False) -> AbstractContextManager[None]:
+    """A turn at `RUNS`, for which only a shared computer waits.
+
+    A run `after_drag` only brings the rest of the page up to pictures that frames have moved
+    already. It lets other work pass, and is dropped if its visitor drags again meanwhile.
+    """
+    return RUNS.held(_AFTER_DRAG_SECONDS * after_drag) if current().shared else nullcontext()
 
 
 def require_room(size: int, arriving: int = 0, copies: int = _COPIES_OF_A_FILE) -> None:
