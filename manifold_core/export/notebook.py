@@ -85,10 +85,13 @@ class Views:
 def show(X: Any, methods: Any, colour: Any = None) -> Views:
     """Fit up to four methods, and draw them beside the input as linked views.
 
-    `X` is an array or a data frame, used as it is, or a data set from `load`. Each of `methods`
-    is a scikit-learn style transformer, which is left unfitted, or a key such as "isomap".
-    `colour` has a value for each row, or names a column. Only a method that needs labels, or is
-    `supervised`, is given those values.
+    Parameters
+    ----------
+    X : an array, a sparse matrix or a data frame, which is used as it is, or a data set from
+        `load`, which is prepared as in the app.
+    methods : scikit-learn style transformers, which are left unfitted, or keys such as "isomap".
+    colour : a value for each row, or the name of a column. Only a method that needs labels, or is
+        `supervised`, is given those values.
 
     >>> from manifold_core import LLE, LPP
     >>> views = show(np.random.RandomState(0).rand(60, 3), [LLE(), LPP()])

@@ -19,7 +19,7 @@ from manifold_core.ui.figures.theme import plain, unpacked
 def view_page(result: Result, colour: str | None = None, axes: Sequence[int] | None = None) -> str:
     """The app's own panel as an HTML page that works offline. A 3-D picture can be turned there.
 
-    `colour` must name a column or the label. Up to three `axes` are counted from 1.
+    `result`, `colour` and `axes` are as in `view_figure`.
     """
     points, panel = _described(result, colour, axes)
     shown = {"points": points, "panels": [panel], "height": "calc(100vh - 8rem)"}
@@ -29,13 +29,27 @@ def view_page(result: Result, colour: str | None = None, axes: Sequence[int] | N
 def view_figure(
     result: Result, colour: str | None = None, axes: Sequence[int] | None = None
 ) -> go.Figure:
-    """The same picture as a Plotly figure to restyle. Three axes are projected onto its page."""
+    """The app's picture of an embedding, as a Plotly figure to restyle.
+
+    Parameters
+    ----------
+    result : what `embed` returns.
+    colour : the name of a column or of the label. The default is the app's.
+    axes : up to three, counted from 1. Three are projected onto the page.
+
+    >>> from manifold_core.pipeline import Settings, embed, prepare
+    >>> result = embed(prepare(np.random.RandomState(0).rand(60, 3)), Settings("lpp"))
+    >>> view_figure(result).layout.xaxis.title.text
+    'LPP 1'
+    """
     points, panel = _described(result, colour, axes)
     camera = Camera(panel)
     traces = [_flat(one, camera.in_box(own_places(one))) for one in panel.get("box", ())]
     shades = panel.get("colour", points["colour"])
     traces += _point_traces(points, shades, camera.points)
     traces += [_flat(one, camera.places(one)) for one in overlays(panel)]
+    if "far" in panel:
+        traces[-1]["zorder"] = -1
 
     layout: dict[str, Any] = {
         name: {"visible": False}

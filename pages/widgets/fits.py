@@ -137,6 +137,9 @@ def _attempt(
 ) -> Fit:
     key = "embedding" if panel is None else f"panel-{panel}"
     blank = Fit(key, settings.title, settings, panel=panel)
+    if settings.method_info.needs_labels and prepared.dataset.labels is None:
+        name = settings.method_info.name
+        return replace(blank, problem=f"{name} needs class labels, and these data have none.")
     try:
         cost = work.cost(prepared, [settings])
         return replace(blank, result=work.run(scored_fit, prepared, settings, measures, cost=cost))

@@ -74,7 +74,8 @@ def _offer_frames(
     """
     elsewhere = [fit for fit in fits if fit.settings.method == ELSEWHERE]
     turning, with_graph = orientation(prepared), state.get("graph")
-    in_force, lineup_asked = {}, []
+    in_force: dict[str, Any] = {}
+    lineup_asked = []
     for fit in fits[: len(fits) - len(elsewhere)]:
         own = fit.panel if state.get("each") else None
         names = {link: state.name_of(link, own) for link in DRAGGED}

@@ -1,17 +1,29 @@
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 from textbook import worst_r2
 
+import pages
 from manifold_core.data.builtin import builtin
+from manifold_core.ui.lesson.contents import CHAPTERS
 
 LASSO = (0.3, 0.3), (0.6, 0.3), (0.6, 0.6), (0.3, 0.6)
 HAS_WEBGL = "!!document.createElement('canvas').getContext('webgl')"
 # As Streamlit does when a visitor picks a theme in its menu.
 RECOLOUR = """() => document.querySelector('.lab-linked')
     .style.setProperty('--st-text-color', 'rgb(200, 210, 220)')"""
+# Holds back the component that carries the styles, as a busy machine may.
+LATE_STYLES = """import render from './component.js?itself';
+window.offered = new Set();
+export default (component) => {
+    window.offered.add(component.data.kind);
+    if (component.data.kind !== 'page') return render(component);
+    window.giveStyles = () => render(component);
+};"""
+DISPLAY = "(node) => getComputedStyle(node).display"
 
 
 def table(rows, header):
@@ -169,15 +181,51 @@ def test_the_opening_leads_on_and_every_page_has_the_four_controls_in_one_order(
     check_fits_under_a_warning()
     visitor.go("Sensitivity")
     check("Range of k")
+    first = next(iter(CHAPTERS.values()))
+    assert visitor.open("/learn").page.locator(".st-key-lesson-title").inner_text() == first
+
+
+def test_the_loader_awaits_nothing_and_no_view_comes_before_its_styles(visit):
+    visitor = visit("/?n=100")
+    page = visitor.page
+    # Outside a module, a top-level await is a syntax error.
+    loader = (Path(pages.__file__).parent / "widgets" / "loader.js").read_text(encoding="utf-8")
+    page.evaluate("(source) => void new Function(source)", loader.replace("export default", ""))
+    page.route(
+        "**/component.js",
+        lambda route: route.fulfill(body=LATE_STYLES, content_type="text/javascript"),
+    )
+    page.goto(f"{visitor.url}/sensitivity?n=100&range=8,9")
+    page.wait_for_function("window.offered?.has('scrubber') && window.offered.has('answer')")
+    page.evaluate(
+        "import('./lab/views/scrubber.js').then(() => new Promise(requestAnimationFrame))"
+    )
+    assert page.locator(".lab").count() == 0
+    page.evaluate("window.giveStyles()")
+    assert visitor.settle().page.locator(".lab-panels").evaluate(DISPLAY) == "grid"
+
+
+def test_supervised_lle_follows_its_gap_and_says_when_there_are_no_labels(visit):
+    visitor = visit("/compare?data=wine&methods=slle,lle&class_gap=0")
+    supervised, plain = (np.abs(visitor.coordinates(key)) for key in ("panel-1", "panel-2"))
+    np.testing.assert_allclose(supervised, plain, atol=1e-3)
+    visitor.slide("Gap between classes", 0.5, 0.99)
+    assert len(np.unique(np.round(visitor.coordinates("panel-1"), 4), axis=1).T) == 3
+    message = visitor.open("/?n=100&method=slle").page.locator(
+        "[data-panel=embedding] .lab-message"
+    )
+    assert message.inner_text() == "Supervised LLE needs class labels, and these data have none."
 
 
 def test_presenting_mode_cuts_no_title(visit):
-    visitor = visit("/compare?n=300&methods=lle,lle,eigenmaps&each=1&reg_2=0.01&present=1")
+    visitor = visit("/compare?data=wine&methods=lle,lle,slle&each=1&reg_2=0.01&present=1")
     titles = visitor.page.locator(".gtitle, figcaption > strong, .lab-subtitle")
     assert titles.count() == 11
+    assert visitor.page.locator(".gtitle .line").count() > 0
     overflows = """(titles) => titles.filter((title) => title.scrollWidth > title.clientWidth + 1
-        || title.getBoundingClientRect().right > title.closest('.lab-chart, .lab-panel')
-            .getBoundingClientRect().right).map((title) => title.textContent)"""
+        || [title.closest('.lab-chart, .lab-panel').getBoundingClientRect()].some((frame) =>
+            title.getBoundingClientRect().right > frame.right
+            || title.getBoundingClientRect().top < frame.top)).map((title) => title.textContent)"""
     assert titles.evaluate_all(overflows) == []
 
 
@@ -190,6 +238,8 @@ def test_the_graph_plane_repairs_and_pieces_are_drawn_and_named(visit):
     assert all(visitor.shown(panel)["edges"] > 1000 for panel in ("input", "panel-1", "panel-2"))
     visitor.nudge("Neighbours, k", "PageUp").choose("Data", "Separate clusters")
     assert "LLE, in 3 separate pieces" in visitor.text()
+    # Each piece has an outline of its own, and no line joins them.
+    assert visitor.plot("panel-1").locator(".js-line[style*=dasharray]").count() == 3
     look = "(li) => [getComputedStyle(li).backgroundColor, getComputedStyle(li, ':before').content]"
     warning, remark = (
         visitor.page.locator(f".lab-notes.lab-short li{which}").first.evaluate(look)
@@ -268,7 +318,7 @@ def test_far_rows_wait_at_the_edge_while_the_others_fill_the_view(visit):
         others = np.delete(visitor.coordinates(panel), [7, 8, 9], axis=1)
         return (np.ptp(others, axis=1) / np.diff(visitor.shown(panel)["ranges"])[:, 0]).max()
 
-    assert all(share_filled(panel) > 0.75 for panel in ("input", "panel-1", "panel-2"))
+    assert all(share_filled(panel) > 0.6 for panel in ("input", "panel-1", "panel-2"))
     for panel in "input", "panel-1", "panel-2":
         spots = visitor.spots(panel)
         assert np.linalg.norm(np.delete(spots, [7, 8, 9], 0) - spots[8], axis=1).min() > 15

@@ -36,8 +36,8 @@ def draw_panel(axes: Axes, plate: Plate, panel: Panel, style: Style, width: floa
         _trace(axes, web, camera.places(web), alpha=0.6, zorder=1)
     _points(axes, camera.points, plate, panel, size, style.opacity)
     for trace in overlays(panel):
-        # Marks stand above the thumbnails.
-        level = 3 if "lines" in trace["mode"] else 7
+        # Marks stand above the thumbnails, but the rings of far points lie under the points.
+        level = 1.5 if trace is panel.get("far") else 3 if "lines" in trace["mode"] else 7
         _trace(axes, trace, camera.places(trace), zorder=level)
     _fit_view(axes, panel, camera, 0.8 * width, style)
 
@@ -85,7 +85,9 @@ def _trace(axes: Axes, trace: Trace, places: Floats, **more: Any) -> None:
         axes.add_artist(Polygon(places, fc=trace["fillcolor"], **more))
     # One line with gaps is drawn many times faster than a line for each edge.
     many = len(places) > 3 * _MAX_VECTOR_EDGES
-    axes.add_artist(Line2D(*places.T, rasterized=many, **trace_look(trace), **more))
+    axes.add_artist(
+        Line2D(places[:, 0], places[:, 1], rasterized=many, **trace_look(trace), **more)
+    )
     if "text" in trace["mode"]:
         above: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "va": "bottom"}
         for place, text in zip(places, trace["text"], strict=True):

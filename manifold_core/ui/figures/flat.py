@@ -36,12 +36,14 @@ class Camera:
         return (points - self.centre) / self.unit @ self.basis.T if self.solid else points
 
     def _move_to_the_edge(self, far: Integers) -> None:
+        """From outside the frame towards its centre, and from inside straight down."""
         centre, half = self._flattened(self.centre)[:2], self.half
         if self.solid:
             half = np.abs(self.basis[:2]) @ (self.half / self.unit)
-        rays = (self.points[far, :2] - centre) / half
-        rays[~rays.any(axis=1)] = 1
-        self.points[far, :2] = centre + _RIM * half * rays / np.abs(rays).max(axis=1, keepdims=True)
+        rays = (self.points[far, :2] - centre) / (_RIM * half)
+        reach = np.abs(rays).max(axis=1, keepdims=True)
+        rays[reach[:, 0] < 1, 1] = -1
+        self.points[far, :2] = centre + _RIM * half * rays / np.maximum(reach, 1)
 
     def in_box(self, shares: Floats) -> Floats:
         """For places that are given in shares of the box's sides."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from manifold_core.arrays import Floats, Integers, Mask, seeded_sample
 from manifold_core.data.prepare import principal_axes
-from manifold_core.pipeline import Prepared
+from manifold_core.pipeline import Prepared, cached
 
 MAX_DRAWN = 10_000
 # A far group with more rows than these shows in any sample, and more would overstate its size.
@@ -33,12 +33,8 @@ def drawn_rows(prepared: Prepared) -> Integers:
     return input_view(prepared).drawn
 
 
+@cached("input view")
 def input_view(prepared: Prepared) -> InputView:
-    key = ("input view", prepared.key, prepared.sample)
-    return prepared.cache.get(key, lambda: _input_view(prepared))
-
-
-def _input_view(prepared: Prepared) -> InputView:
     X, features, rows = prepared.X, prepared.X.shape[1], prepared.rows()
     drawn = _sample_with(rows.far)
     if features <= 3:

@@ -18,7 +18,7 @@ from manifold_core.arrays import Floats, Integers, Mask
 from manifold_core.cache import digest
 from manifold_core.graph.edges import Graph
 from manifold_core.parameters import MAX_K
-from manifold_core.pipeline import Prepared, Result
+from manifold_core.pipeline import Prepared, Result, cached
 from manifold_core.scores.assess import in_view
 from manifold_core.ui.figures import theme
 from manifold_core.ui.figures.colouring import LOCAL_ERROR, Colouring, error_colouring
@@ -40,10 +40,10 @@ _FEW_EDGES = 60
 _LONGEST_BOX_NAME = 24
 # The margin in which far points wait, as a share of the picture's width.
 _EDGE = 0.12
-# A ring leaves the point its own colour.
+# The rings lie under the points, so that a far group keeps its own colours.
 _FAR = {
     **{"name": "Far point", "mode": "markers", "showlegend": True},
-    "marker": {"color": theme.RED, "symbol": "circle-open", "size": 11},
+    "marker": {"color": theme.RED, "symbol": "circle-open", "size": 10},
 }
 _WEB = {
     **{"name": "Neighbour graph", "mode": "lines", "showlegend": True},
@@ -61,10 +61,9 @@ def shared_points(prepared: Prepared, drawn: Integers, colour: Colouring) -> dic
         # A −999 for "missing" would leave all other rows one colour.
         low, high = replace(colour, values=colour.values[~far]).extent
         colour = replace(colour, limits=(low, high)) if low < high else colour
-    layout, images = dataset.images, None
-    if layout is not None:
-        key = ("thumbnails", prepared.key, len(drawn), layout.shape, layout.tobytes())
-        images = prepared.cache.get(key, lambda: atlas(dataset.X, layout, drawn))
+    images = None
+    if (layout := dataset.images) is not None:
+        images = _thumbnails(prepared, layout.shape, tuple(layout.flat), tuple(drawn))
     return {
         "identity": f"{prepared.data_key} {digest(drawn)}",
         "count": len(drawn),
@@ -76,6 +75,13 @@ def shared_points(prepared: Prepared, drawn: Integers, colour: Colouring) -> dic
         "markSize": float(np.clip(42 / len(drawn) ** 0.28, 3, 9)),
         "web": _WEB,
     }
+
+
+@cached("thumbnails")
+def _thumbnails(
+    prepared: Prepared, shape: tuple[int, ...], layout: tuple[int, ...], drawn: tuple[int, ...]
+) -> dict[str, Any]:
+    return atlas(prepared.dataset.X, np.reshape(layout, shape), np.array(drawn))
 
 
 def panel(
@@ -146,7 +152,7 @@ def _box(names: Sequence[str]) -> list[Trace]:
 
     return [
         trace(path, mode="lines", line={"color": theme.GREY, "width": 1}, opacity=0.35),
-        trace(beside_edges, mode="text", text=short),
+        trace(beside_edges, mode="text", text=short, cliponaxis=False),
     ]
 
 

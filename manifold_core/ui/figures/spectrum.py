@@ -93,12 +93,14 @@ def _gap(values: list[float], heights: list[float], used: int) -> dict[str, Any]
     band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "y0": heights[0], "y1": heights[1]}
     style = {"fillcolor": theme.ORANGE, "opacity": 0.25, "line": {"width": 0}, "layer": "below"}
     cut = {"type": "line", "yref": "paper", "x0": used + 0.5, "x1": used + 0.5, "y0": 0, "y1": 1}
-    note = {"text": label, "x": used + 0.5, "yref": "paper", "y": 0, "showarrow": False}
+    # Values that are zero lie along the bottom, where the label would cover them.
+    y, anchor = (0, "bottom") if large > _ZERO else (1, "top")
+    note = {"text": label, "x": used + 0.5, "yref": "paper", "y": y, "showarrow": False}
     side = "left" if used < 0.8 * MAX_AXES else "right"
     return {
         "shapes": [
             band | style,
             cut | {"line": {"color": theme.ORANGE, "width": 1, "dash": "dot"}},
         ],
-        "annotations": [note | {"xanchor": side, "yanchor": "bottom"}],
+        "annotations": [note | {"xanchor": side, "yanchor": anchor}],
     }

@@ -36,16 +36,16 @@ export function projection({ azimuth, elevation }, ranges, equal) {
   };
 }
 
-// Moves the `far` points along their rays from the centre until they nearly meet the `frame`. This
-// comes after the projection, so that no turn of a 3-D view hides them among the others.
+// Moves the `far` points to the `frame`: from outside towards its centre, and from inside straight
+// down. This comes after the projection, so that no turn of a 3-D view hides them among the others.
 export function atTheEdge(flat, far, frame) {
   const [x, y] = [Float64Array.from(flat.x), Float64Array.from(flat.y)];
   const [x0, y0] = frame.map(([low, high]) => (low + high) / 2);
   const [wide, tall] = frame.map(([low, high]) => (RIM * (high - low)) / 2);
   for (const i of far) {
-    const ray = x[i] === x0 && y[i] === y0 ? [wide, tall] : [x[i] - x0, y[i] - y0];
-    const length = Math.max(Math.abs(ray[0] / wide), Math.abs(ray[1] / tall));
-    [x[i], y[i]] = [x0 + ray[0] / length, y0 + ray[1] / length];
+    const reach = Math.max(Math.abs(x[i] - x0) / wide, Math.abs(y[i] - y0) / tall);
+    if (reach < 1) y[i] = y0 - tall;
+    else [x[i], y[i]] = [x0 + (x[i] - x0) / reach, y0 + (y[i] - y0) / reach];
   }
   return { ...flat, x, y };
 }

@@ -13,12 +13,15 @@ function edgeEnds(pairs) {
   return ends;
 }
 
+// JSON has null for a gap, which arithmetic would take for zero.
+const withGaps = (values) => Float64Array.from(unpack(values), (value) => value ?? NaN);
+
 // A trace names some `points`, joins `pairs` of them, or has coordinates of its own.
 function placed({ points, pairs, x, y, z, ...style }, { spots, project, theme }) {
   const places = pairs ? edgeEnds(unpack(pairs)) : unpack(points);
   const pixels = places
     ? { x: pick(spots.x, places), y: pick(spots.y, places) }
-    : project([x, y, z].filter(Boolean).map(unpack));
+    : project([x, y, z].filter(Boolean).map(withGaps));
   const { marker, line } = style;
   return {
     ...style,
@@ -60,16 +63,18 @@ export function layersOf(picture) {
   const atRest = (traces) => (progress === 1 && traces) || [];
   const inBox = (trace) => {
     const [x, y, z] = ranges.map(([low, high], axis) =>
-      trace["xyz"[axis]].map((share) => (share === null ? NaN : low + share * (high - low))),
+      withGaps(trace["xyz"[axis]]).map((share) => low + share * (high - low)),
     );
     return { ...trace, x, y, z };
   };
   const ring = { symbol: "circle-open", color: theme.muted, size: markSize / theme.zoom + 3 };
   const rings = ringed?.length && { mode: "markers", points: ringed, marker: ring };
-  const over = [...atRest(spec.traces), ...(spec.edges ?? []), spec.far, rings].filter(Boolean);
+  const over = [...atRest(spec.traces), ...(spec.edges ?? []), rings].filter(Boolean);
   const pairs = picture.showGraph && graph && graphPairs(graph, points.count);
   return {
-    under: atRest(spec.box).map((trace) => placed(inBox(trace), picture)),
+    under: [...atRest(spec.box).map(inBox), spec.far]
+      .filter(Boolean)
+      .map((trace) => placed(trace, picture)),
     // The more edges, the fainter each, or they would add up to a grey sheet.
     web:
       pairs &&
@@ -106,8 +111,9 @@ function layoutImage({ tile, x, y, width, height }, axes) {
 }
 
 export function marginsOf({ box, unitless }, { size }) {
-  const [l, b] = box ? [0, 0] : unitless ? [1.8 * size, 1.8 * size] : [3.6 * size, 3.2 * size];
-  return { l, r: box ? 0 : 8, t: 4, b };
+  if (box) return { l: size, r: size, t: 4, b: size };
+  const [l, b] = unitless ? [1.8 * size, 1.8 * size] : [3.6 * size, 3.2 * size];
+  return { l, r: 8, t: 4, b };
 }
 
 export function figureOf(picture) {

@@ -75,6 +75,8 @@ function heading(figure, width, theme) {
   const legend =
     layout.legend || layout.showlegend === false ? 0 : legendRows(figure, width / size);
   layout.title.text = lines.join("<br>");
+  // Plotly hangs one line from the top, but stands the first of several on it.
+  if (lines.length > 1) layout.title.pad = { t: 8 + 0.75 * size, l: 4 };
   layout.margin = { t: (1 + 1.4 * lines.length + 1.5 * legend) * size, ...layout.margin };
   if (legend) layout.legend = { x: 0, xanchor: "left" };
 }
