@@ -48,6 +48,7 @@ def select_slider(
 
     def move(request: dict[str, Any]) -> None:
         st.session_state.slider_serial = request["serial"]
+        st.session_state.after_drag = bool(follow and setting)
         if request["value"] in values and not disabled:
             # JSON does not tell 1.0 from 1.
             st.session_state[key] = values[values.index(request["value"])]

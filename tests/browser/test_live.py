@@ -68,6 +68,7 @@ def test_pictures_and_spectra_follow_a_drag_and_are_true_results(visit):
     page.wait_for_function("!document.querySelector('.lab-linked[aria-busy=true]')")
     check_shows(n_neighbors=17)
     assert link(visitor, "k") == "9"
+    expect(page.locator(".lab-score")).to_have_css("opacity", "0.4")
     page.evaluate("() => { window.setTimeout = window.usualTimeout; }")
     asked = frames_asked(visitor)
     page.mouse.move(box["x"] + 0.345 * box["width"], box["y"])
@@ -77,6 +78,7 @@ def test_pictures_and_spectra_follow_a_drag_and_are_true_results(visit):
     page.mouse.up()
     visitor.settle()
     check_shows(n_neighbors=9)
+    expect(page.locator(".lab-score")).to_have_css("opacity", "1")
 
     visitor.slide("Regularisation", 0.6, 0.7, 0.8).slide("Heat scale", 0.5, 0.3)
     reg, t = float(link(visitor, "reg")), float(link(visitor, "t"))

@@ -11,6 +11,12 @@ const PATIENCE_MS = 30000;
 const sliders = new Set();
 let lastSerial = Date.now();
 
+// Scores and notes are dimmed while they still describe another value than a slider shows.
+function markStale() {
+  const stale = [...sliders].some(({ data, value }) => data && value !== data.value);
+  document.documentElement.classList.toggle("lab-stale", stale);
+}
+
 // What the sliders of a page share. component.js gives it `onFrames`.
 export const drags = {
   frames: new Frames((answer) => drags.onFrames(answer.problem ? {} : answer)),
@@ -20,10 +26,10 @@ export const drags = {
     Object.assign(this, { url, settings });
   },
 
-  ask(setting, value) {
+  ask(setting, value, passing) {
     if (!this.url) return;
     this.settings = { ...this.settings, [setting]: value };
-    this.frames.ask(this.url, this.settings);
+    this.frames.ask(this.url, this.settings, passing);
   },
 
   // The page has run to its end, after the move with this serial number.
@@ -101,6 +107,7 @@ export default class Slider {
     // Only at rest does the server's value hold: a late answer must not pull the thumb back.
     if (!this.held && !this.waiting) this.value = this.told = this.data.value;
     this.root.ariaBusy = String(this.waiting);
+    markStale();
     const place = this.data.values.indexOf(this.value);
     this.input.value = this.first + place;
     this.output.textContent = this.input.ariaValueText = this.data.texts[place];
@@ -123,7 +130,7 @@ export default class Slider {
     const { setting } = this.data;
     clearTimeout(this.resting);
     if (setting) {
-      drags.ask(setting, value);
+      drags.ask(setting, value, this.held);
       this.framed = true;
       this.resting = setTimeout(() => this.tell(), REST_MS);
     }
@@ -158,6 +165,7 @@ export default class Slider {
       this.serial = 0;
       drags.answer(drags.answered);
     }, PATIENCE_MS);
+    drags.frames.insist();
     this.send("move", { value: this.value, serial: this.serial });
     this.describe();
   }
@@ -166,6 +174,7 @@ export default class Slider {
     clearTimeout(this.resting);
     clearTimeout(this.patience);
     sliders.delete(this);
+    markStale();
     this.root.remove();
   }
 }
