@@ -68,7 +68,7 @@ class Result:
 
     @property
     def notes(self) -> list[str]:
-        return [*self.estimator.notes_, *self._artefacts]
+        return [*self._artefacts, *self.estimator.notes_]
 
     @cached_property
     def _artefacts(self) -> list[Offer]:
