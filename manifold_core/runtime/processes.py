@@ -15,6 +15,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 import cloudpickle
+import numpy as np
 import psutil
 from joblib.externals.loky.backend import get_context
 
@@ -91,6 +92,10 @@ def _serve_while_parent_lives(
         serve(connection)
 
 
+Span = tuple[int, int, int]
+"""A buffer's number, and a start and an end in it."""
+
+
 class Unpicklable(LabError):
     """A value holds something that cannot leave its process, such as an open file."""
 
@@ -101,6 +106,8 @@ class Pickled:
 
     data: bytes
     buffers: list[Any]
+    spans: list[Span]
+    """Where each array is in the buffers. Arrays that shared memory share it again."""
 
     @classmethod
     def of(cls, value: object, place: Callable[[object], int | None] | None = None) -> "Pickled":
@@ -116,7 +123,7 @@ class Pickled:
             pickler(stream, 5, buffer_callback=buffers.append).dump(value)
         except (pickle.PicklingError, AttributeError, TypeError) as error:
             raise Unpicklable(f"This work cannot pass between processes: {error}.") from error
-        return cls(stream.getvalue(), [buffer.raw() for buffer in buffers])
+        return cls(stream.getvalue(), *_without_repeats([buffer.raw() for buffer in buffers]))
 
     def load(self, referred: Sequence[object] = ()) -> Any:
         """`referred` holds the objects that did not travel, by their numbers."""
@@ -125,30 +132,47 @@ class Pickled:
             def persistent_load(self, place: int) -> object:
                 return referred[place]
 
-        return Unpickler(io.BytesIO(self.data), buffers=self.buffers).load()
+        arrays = (memoryview(self.buffers[number])[start:end] for number, start, end in self.spans)
+        return Unpickler(io.BytesIO(self.data), buffers=arrays).load()
 
     @property
     def size(self) -> int:
         return len(self.data) + sum(map(len, self.buffers))
 
     def digest(self) -> str:
-        hasher = hashlib.sha256(self.data)
+        hasher = hashlib.sha256(self.data + repr(self.spans).encode())
         for buffer in self.buffers:
             hasher.update(hashlib.sha256(buffer).digest())
         return hasher.hexdigest()
 
 
+def _without_repeats(arrays: list[memoryview]) -> tuple[list[memoryview], list[Span]]:
+    """Leave out the arrays that lie within another. A reading holds up to five views of its X."""
+    starts = [np.frombuffer(array, np.uint8).ctypes.data for array in arrays]
+    within, outer, reach = {}, 0, -1
+    for one in sorted(range(len(arrays)), key=lambda one: (starts[one], -len(arrays[one]))):
+        if starts[one] + len(arrays[one]) > reach:
+            outer, reach = one, starts[one] + len(arrays[one])
+        within[one] = outer
+    numbers = {outer: number for number, outer in enumerate(sorted(set(within.values())))}
+    offsets = [starts[one] - starts[within[one]] for one in range(len(arrays))]
+    spans = [(numbers[within[one]], at, at + len(arrays[one])) for one, at in enumerate(offsets)]
+    return [arrays[outer] for outer in numbers], spans
+
+
 def send(connection: Connection, heading: object, *values: Pickled) -> None:
-    connection.send((heading, [len(value.buffers) for value in values]))
+    connection.send((heading, [(len(value.buffers), value.spans) for value in values]))
     for value in values:
         for part in value.data, *value.buffers:
             connection.send_bytes(part)
 
 
 def receive(connection: Connection) -> tuple[Any, list[Pickled]]:
-    heading, counts = connection.recv()
-    # Arrays over `bytes` would be read-only, which some of SciPy's routines refuse.
-    return heading, [
-        Pickled(connection.recv_bytes(), [bytearray(connection.recv_bytes()) for _ in range(count)])
-        for count in counts
-    ]
+    heading, layouts = connection.recv()
+    values = []
+    for count, spans in layouts:
+        data = connection.recv_bytes()
+        # Arrays over `bytes` would be read-only, which some of SciPy's routines refuse.
+        buffers = [bytearray(connection.recv_bytes()) for _ in range(count)]
+        values.append(Pickled(data, buffers, spans))
+    return heading, values

@@ -24,6 +24,7 @@ from manifold_core.methods import plugins
 from manifold_core.pipeline import Settings, embed, prepare
 from manifold_core.runtime import jobs as jobs_module
 from manifold_core.runtime.cost import Cost, Limits
+from manifold_core.runtime.processes import Pickled
 from manifold_core.runtime.progress import listening
 from manifold_core.ui.server import dispatch, estimates, limits
 from manifold_core.ui.server.dispatch import queue
@@ -199,6 +200,16 @@ def test_a_plugin_with_a_lambda_and_a_file_beside_it_runs_in_a_worker(
     (worker,) = jobs.lanes[1].idle
     np.testing.assert_allclose(result.coordinates - 2 * prepared.X[:, :2], worker.process.pid)
     worker.close()
+
+
+def test_views_of_one_array_travel_once_and_stay_views():
+    X = np.arange(6000.0).reshape(-1, 3)
+    sent = [X[5:9], np.ones(4), X, X.T, X[:, 1], X[:0], X[1000:]]
+    assert Pickled.of(sent).size < 1.4 * X.nbytes
+    back = dispatch.in_worker(partial(list, sent), SHORT)
+    for one, other in zip(sent, back, strict=True):
+        np.testing.assert_array_equal(one, other, strict=True)
+    assert np.shares_memory(back[0], back[2])
 
 
 def test_what_cannot_be_pickled_is_named():
