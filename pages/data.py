@@ -4,8 +4,7 @@ import streamlit as st
 
 from manifold_core.data.dataset import Dataset
 from manifold_core.errors import LabError
-from manifold_core.ui.link import UPLOAD
-from pages.widgets import decisions, messages, preview, roles, source, state, upload
+from pages.widgets import decisions, messages, preview, roles, source, state
 
 INVITATION = "Upload a file in the sidebar to see and change how it is read."
 
@@ -16,7 +15,7 @@ except LabError as error:
     messages.problem(error)
 
 preview.styles()
-attempt = upload.draft() or (upload.current() if state.get("data") == UPLOAD else None)
+attempt = state.workspace().draft or state.workspace().entry.file
 if attempt:
     preview.heading(attempt.filename, None if attempt.problem else attempt.reading.dataset)
     with st.container():

@@ -6,6 +6,8 @@ import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
+from manifold_core.ui import workspace as workspaces
+
 
 def script(page):
     import app
@@ -14,19 +16,34 @@ def script(page):
     frame.run(sorted(app.PAGES, key=lambda entry: entry[0] != page))
 
 
-def opened(page, query=(), **session):
+def opened(page, query=(), workspace=None, upload=None, stored_link_to=None):
+    """A new tab, or one that has uploaded a file, or that began on another page."""
+    if upload or stored_link_to:
+        workspace = workspaces.opened(dict(query))
+    if upload:
+        workspace.use(upload)
+    if stored_link_to:
+        workspace.visit.stored_link_to, workspace.visit.runs = stored_link_to, 1
     # Each AppTest has its own register of components.
     st.cache_resource.clear()
     app = AppTest.from_function(script, args=(page,), default_timeout=300)
     app.query_params.update(query)
-    for name, value in session.items():
-        app.session_state[name] = value
+    if workspace:
+        app.session_state.workspace = workspace
     return changed(app)
 
 
-def changed(app, **settings):
-    if settings:
-        app.session_state.settings.update(settings)
+def workspace(app):
+    return app.session_state.workspace
+
+
+def settings(app):
+    return workspace(app).settings
+
+
+def changed(app, **changes):
+    if changes:
+        settings(app).update(changes)
     assert [error.stack_trace for error in app.run().exception] == []
     return app
 

@@ -3,10 +3,12 @@
 import headless
 import pytest
 
+from manifold_core.ui.workspace import opened
+
 
 class Page:
-    def __init__(self, page="explore", picks=None, **query):
-        self.app = headless.opened(page, query, **{"picks by data set": picks or {}})
+    def __init__(self, page="explore", workspace=None, **query):
+        self.app = headless.opened(page, query, workspace)
         self.assert_no_error()
 
     def run(self, **settings):
@@ -35,7 +37,7 @@ class Page:
 
     def lasso(self, points):
         event = {"identity": self.points["identity"], "points": list(points)}
-        self.app.session_state.selection_event = event
+        headless.workspace(self.app).visit.selection_event = event
         self.run()
 
     def click(self, label):
@@ -108,8 +110,9 @@ def test_a_subset_and_its_label_hold_on_the_other_pages():
     page.lasso(range(20, 120))
     page.click("Embed only these")
     for name in ("sensitivity", "recognition"):
-        picks = page.app.session_state["picks by data set"]
-        page = Page(name, picks, data="wine", splits="1", range="4,5", judged="pca")
-        assert page.app.session_state.page.lower() == name
+        query = {"data": "wine", "splits": "1", "range": "4,5", "judged": "pca"}
+        page = Page(name, opened(query, headless.workspace(page.app)))
+        visit = headless.workspace(page.app).visit
+        assert visit.page.lower() == name
         assert "100 of 178 rows" in [text.value for text in page.app.markdown]
-    assert set(page.app.session_state.edits.dataset().labels) == {"middle", "unnamed"}
+    assert set(visit.remembered["edited data"][1].labels) == {"middle", "unnamed"}

@@ -25,11 +25,13 @@ let observer;
 export default function render({ data, parentElement, setTriggerValue }) {
   parentElement.ariaBusy = "false";
   if (data.query) rewrite(new URL(`?${data.query}`, location.href));
-  // The server may have forgotten this tab, and would then ignore the first move in it.
+  // After a lost connection the page runs again, and the views then repeat their lost events.
   const app = document.querySelector("[data-testid=stApp]");
   observer?.disconnect();
   const own = (observer = new MutationObserver(() => {
-    if (app.dataset.testConnectionState === "CONNECTED") setTriggerValue("reconnect", true);
+    if (app.dataset.testConnectionState !== "CONNECTED") return;
+    dispatchEvent(new Event("lab-reconnect"));
+    setTriggerValue("reconnect", true);
   }));
   own.observe(app, { attributeFilter: ["data-test-connection-state"] });
   return () => own.disconnect();

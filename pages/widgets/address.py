@@ -1,17 +1,20 @@
-"""Keeps the settings in the address, from which a session that the server has lost is rebuilt.
+"""Keeps the address up to date, from which a reload or a session that was lost is rebuilt.
 
 After a reconnection the browser sends the query that Streamlit last gave it, whatever the
 address bar says. So changes go through `st.query_params`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from manifold_core.ui.link import write_link
+from manifold_core.ui.link import UPLOAD
+from manifold_core.ui.server import limits, visitors
+from manifold_core.ui.workspace import UNLINKED, missing, token_in
 from pages.widgets import state
 
 _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
@@ -24,24 +27,76 @@ def _component() -> Callable[..., Any]:
 
 def start_run() -> None:
     """The address follows a change at once, as the run may be long, or never end."""
-    st.session_state.first_run = "first_run" not in st.session_state
+    visit = state.workspace().visit
+    visit.runs += 1
+    if visit.runs == 1:
+        visit.stored_link_to = visit.page if "v" in st.query_params else None
+        visit.link_notes += _what_is_missing()
     _update()
 
 
 def end_run() -> None:
     _update()
-    query = write_link(state.values()) if st.session_state.first_run else None
-    data = {"kind": "address", "query": query}
+    workspace = state.workspace()
+    data = {"kind": "address", "query": workspace.address() if workspace.visit.runs == 1 else None}
     _component()(key="unseen-link", data=data, on_reconnect_change=lambda: None)
 
 
 def _update() -> None:
+    workspace, run = state.workspace(), get_script_run_ctx()
+    assert run is not None
+    visitors.keep(workspace, run.session_id)
     # Until the script is loaded, a change of the query would add to the history. The first run
     # only restates the link that it was given, so it leaves that to the script.
-    if st.session_state.first_run:
+    if workspace.visit.runs == 1:
         return
-    query = dict(parse_qsl(write_link(state.values()), keep_blank_values=True))
+    query = dict(parse_qsl(workspace.address(), keep_blank_values=True))
     # The browser's own query may be about to be replaced by the last one that was sent to it.
-    if not query == st.query_params.to_dict() == st.session_state.get("sent_query"):
+    if not query == st.query_params.to_dict() == workspace.visit.sent_address:
         st.query_params.from_dict(query)
-        st.session_state.sent_query = query
+        workspace.visit.sent_address = query
+
+
+def how_long_work_lasts() -> str:
+    if limits.current().shared:
+        return "this shared server keeps nothing past a reload or two minutes offline"
+    return "only the tab that it was made in gets it back, until the app stops"
+
+
+def _what_is_missing() -> list[str]:
+    workspace, query = state.workspace(), st.query_params.to_dict()
+    if lost := [UNLINKED[name] for name in missing(query, workspace)]:
+        return [
+            f"Missing from this view: {_joined(lost)}. A link cannot hold such work, and "
+            f"{how_long_work_lasts()}."
+        ]
+    token = token_in(query)
+    # The page itself asks for a file that is missing.
+    if token and workspace.chosen != UPLOAD and not visitors.kept(workspace.visit.browser, token):
+        return [
+            "This address comes from a tab that had files or work on other data, which are not "
+            "here. The view itself is whole."
+        ]
+    return []
+
+
+def sidebar(on_home_page: bool) -> None:
+    """Once the tab holds more than a link can, say so, and give the link without the tab's name."""
+    workspace = state.workspace()
+    omitted = [UNLINKED[name] for name in workspace.unlinked()]
+    if workspace.entry.file:
+        omitted.insert(0, "your file with its reading and colour")
+    is_kept = workspace.visit.browser is not None
+    if not omitted and not (is_kept and workspace.exceeds_link()):
+        return
+    if omitted:
+        fate = "A reload keeps your work." if is_kept else "**So does a reload.**"
+        st.caption(f"A link leaves out {_joined(omitted)}. {fate}")
+    with st.popover("Copy link", icon=":material/link:", width="stretch"):
+        # Streamlit drops the final slash, which the home page needs under a path prefix.
+        path = f"{st.context.url}/" if on_home_page else st.context.url
+        st.code(f"{path}?{workspace.link()}", language=None, wrap_lines=True)
+
+
+def _joined(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

@@ -20,11 +20,11 @@ from pages.widgets.reading_option import (
 
 def problems(attempt: Attempt, in_use: Dataset | None) -> None:
     """Why a draft gives no data set, or why the last change was not made."""
-    refused = uploader.refusal()
+    refused, workspace = uploader.refusal(), state.workspace()
     if refused and (refused.options, refused.labels_file) != (attempt.options, attempt.labels_file):
         st.button(
             "Make it anyway, and change more",
-            on_click=lambda: upload.keep_as_draft(st.session_state["last refused"]),
+            on_click=lambda: workspace.keep_as_draft(workspace.visit.refused),
             help="The present reading stays in use until the new one works.",
         )
     if not attempt.problem:
@@ -35,7 +35,7 @@ def problems(attempt: Attempt, in_use: Dataset | None) -> None:
     messages.problem(reason(attempt.problem) + meanwhile)
     uploader.offers([attempt.problem], "page")
     with st.container(horizontal=True):
-        st.button("Give up this reading", on_click=upload.keep_as_draft, args=(None,))
+        st.button("Give up this reading", on_click=workspace.keep_as_draft, args=(None,))
         own = upload.current()
         if own and own.digest != attempt.digest and in_use is own.reading.dataset:
             st.button("Use it as labels for those data", on_click=labels.use_draft)
@@ -57,7 +57,7 @@ def controls(attempt: Attempt) -> None:
         st.button(
             "Reset the reading",
             icon=":material/undo:",
-            on_click=lambda: upload.revise(upload.editing().again(ReadOptions())),
+            on_click=lambda: upload.revise(upload.again(upload.editing(), ReadOptions())),
             disabled=attempt.options == ReadOptions(),
             help="Decide everything from the file again.",
             width="stretch",
@@ -206,7 +206,7 @@ def _suggestion(attempt: Attempt) -> str:
     """What the files suggest, once the visitor has chosen the way round. Before, a note says."""
 
     def unasked() -> str | None:
-        return attempt.again(attempt.options.for_parsing()).resolved.samples_in
+        return upload.again(attempt, attempt.options.for_parsing()).resolved.samples_in
 
     way = state.remembered(
         "orientation", (attempt.digest, attempt.options.for_parsing(), attempt.labels_file), unasked

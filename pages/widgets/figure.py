@@ -24,11 +24,15 @@ _ASKED = "figure asked"
 
 def menu_entry(fits: Sequence[Fit], menu_key: str) -> None:
     """For a menu, which it closes, since that would lie over the dialog."""
+
+    def ask() -> None:
+        st.session_state[menu_key] = False
+        state.remember(_ASKED, True)
+
     st.button(
         "Figure for a paper",
         help="All the panels, their spectra and a caption, as PDF, SVG or PNG.",
-        on_click=st.session_state.update,
-        args=({menu_key: False, _ASKED: True},),
+        on_click=ask,
         icon=":material/image:",
         disabled=not any(fit.result for fit in fits),
         width="stretch",
@@ -44,7 +48,9 @@ def dialog_if_asked(
 ) -> None:
     """`axes` are those on show, counted from 0, and `offer` draws a download button."""
     results = {fit.key: fit.result for fit in fits if fit.result}
-    if st.session_state.pop(_ASKED, False) and results:
+    is_asked = state.recall(_ASKED)
+    state.remember(_ASKED, False)
+    if is_asked and results:
         prepared = next(iter(results.values())).prepared
         chosen = selection.rows(prepared)
         points = pictures.points(prepared, colour)

@@ -1,19 +1,24 @@
 """Brings back how a file was read and coloured, when the same browser uploads it again.
 
-Links hold no names from a file, and a server forgets, so the browser keeps these choices.
+Links hold no names from a file, and a server forgets, so the browser keeps these choices. It keeps
+none for a shared server, where the next student may sit down at the same browser.
 """
 
 import json
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
 from manifold_core.data.options import ReadOptions
-from pages.widgets import state, upload
+from manifold_core.ui.server import limits
+from manifold_core.wording import listed, quoted
+from pages.widgets import messages, state, upload
+
+if TYPE_CHECKING:
+    from manifold_core.data.attempt import Attempt
 
 
 @st.cache_resource(show_spinner=False)
@@ -24,29 +29,72 @@ def _component() -> Callable[..., Any]:
 
 def keep() -> None:
     """Until a choice is made for the file, ask the browser for earlier ones; then tell it."""
-    file = upload.editing()
+    if limits.current().shared:
+        return
+    file, origins = upload.editing(), state.workspace().choices
     options, colour = file.options.given(), None if file.problem else state.get("colour")
-    if options or colour:
-        _chosen().add(file.digest)
     choices = json.dumps([options, colour]) if options or colour else ""
-    data = {"file": file.digest, "choices": choices if file.digest in _chosen() else None}
+    # An announcement ends with the visitor's next choice.
+    if choices and choices != state.recall("recalled choices", file.digest):
+        origins[file.digest] = "made"
+    origin = origins.get(file.digest)
+    data = {"file": file.digest, "choices": None if origin in (None, "unusable") else choices}
     key = f"unseen-choices-{file.digest}"
     restore = partial(_restore, key, file.digest)
     _component()(key=key, data={"kind": "choices", **data}, on_found_change=restore)
+    if origin == "recalled":
+        _announce(
+            f"This browser remembered your choices for this file: {_described(file, colour)}."
+        )
+    elif origin == "unusable":
+        _announce("This browser remembered choices for this file, but they do not fit it now.")
 
 
-def _chosen() -> set[str]:
-    """The files for which this session has choices of its own."""
-    digests: set[str] = st.session_state.setdefault("files with choices", set())
-    return digests
+def _announce(sentence: str) -> None:
+    with st.container(border=True, gap="xsmall"):
+        messages.notes([sentence])
+        st.button("Forget these choices", on_click=_forget, width="stretch")
+
+
+def _described(file: "Attempt", colour: str | None) -> str:
+    options = file.options
+    roles = {
+        "label": f"the label {quoted(options.label)}" if options.label else "no label",
+        "ignore": f"without {listed(options.ignore, 3)}",
+        "include": f"with {listed(options.include, 3)}",
+    }
+    parts = [roles.get(name, "how it is read") for name in options.given()]
+    if colour:
+        parts.append(f"coloured by {quoted(colour)}")
+    return "; ".join(dict.fromkeys(parts))
 
 
 def _restore(key: str, digest: str) -> None:
-    found, file = st.session_state[key]["found"], upload.draft() or upload.current()
-    if found and file and file.digest == digest and digest not in _chosen():
-        _chosen().add(digest)
-        with suppress(ValueError, TypeError):  # Another version may have stored them.
-            options, colour = json.loads(found)
-            if not (before := file.again(ReadOptions(**options))).problem:
-                upload.revise(before)
-                state.put(colour=colour and str(colour))
+    workspace = state.workspace()
+    found, file = st.session_state[key]["found"], workspace.draft or upload.current()
+    if not (found and file and file.digest == digest) or digest in workspace.choices:
+        return
+    workspace.choices[digest] = "unusable"
+    try:
+        given, colour = json.loads(found)
+        options = ReadOptions(**given)
+    except (ValueError, TypeError):  # A later version may have stored them.
+        return
+    if not (before := upload.again(file, options)).problem:
+        upload.revise(before)
+        colour = str(colour) if colour else None
+        state.put(colour=colour)
+        workspace.choices[digest] = "recalled"
+        state.remember("recalled choices", json.dumps([options.given(), colour]), digest)
+
+
+def _forget() -> None:
+    file, workspace = upload.editing(), state.workspace()
+    workspace.choices[file.digest] = "made"
+    if not file.problem:
+        state.put(colour=None)
+    plain = upload.again(file, ReadOptions())
+    if plain.problem:
+        workspace.keep_as_draft(plain)
+    else:
+        upload.revise(plain)

@@ -14,6 +14,7 @@ from manifold_core.export.spreadsheet import csv_bytes
 from manifold_core.export.tables import data_stem
 from manifold_core.pipeline import Prepared
 from manifold_core.ui.figures.colouring import Colouring, colouring
+from manifold_core.ui.workspace import NO_ROWS, Picks
 from manifold_core.wording import counted, quoted
 from pages.widgets import (
     choices,
@@ -67,10 +68,10 @@ def _in_force(prepared: Prepared, asks_for_second: bool) -> None:
         with _row():
             advice = " Draw a second lasso to compare it with them." * asks_for_second
             st.markdown(f"**{counted(kept, 'row')}** kept for comparison.{advice}", width="content")
-            st.button("Forget them", on_click=setattr, args=(picks, "second", groups.NO_ROWS))
+            st.button("Forget them", on_click=setattr, args=(picks, "second", NO_ROWS))
 
 
-def _named_classes(picks: groups.Picks) -> None:
+def _named_classes(picks: Picks) -> None:
     st.markdown("**Named classes**", width="content", help="They are a column in the downloads.")
     for place, (name, rows) in enumerate(picks.classes.items()):
         st.button(
@@ -165,14 +166,14 @@ def _actions(prepared: Prepared, rows: Integers) -> None:
     picks, in_table = groups.current(), table_rows(prepared.dataset)
 
     def keep() -> None:
-        picks.second, picks.selected = picks.selected, groups.NO_ROWS
+        picks.second, picks.selected = picks.selected, NO_ROWS
         state.put(against=_KEPT)
 
     def name() -> None:
         if given := " ".join(st.session_state["class name"].split()):
             picks.name(given)
             state.put(colour=class_column(groups.edits().whole))
-            picks.selected, st.session_state.naming = groups.NO_ROWS, False
+            picks.selected, st.session_state.naming = NO_ROWS, False
 
     st.button("Compare with another", on_click=keep, help="Keep these, then draw a second lasso.")
     with (

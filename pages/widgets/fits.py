@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-import streamlit as st
 
 from manifold_core.analysis.sweep import Sweep
 from manifold_core.arrays import Floats, seeded_sample
@@ -92,16 +91,16 @@ def orientation(prepared: Prepared) -> Orientation:
     fixed = {
         name: one for name, one in state.values().items() if name.rstrip("_1234") not in changing
     }
-    held: Orientation | None = st.session_state.get("orientation")
+    held: Orientation | None = state.recall("orientation")
     if held is None or held.subject != (prepared, fixed):
         held = Orientation((prepared, fixed), held.pictures if held else {})
-        st.session_state.orientation = held
+        state.remember("orientation", held)
     return held
 
 
 def forget_pictures() -> None:
     """The next pictures are not turned to agree with those before."""
-    st.session_state.pop("orientation", None)
+    state.remember("orientation", None)
 
 
 def fit(prepared: Prepared, settings: Settings, panel: int | None = None) -> Fit:

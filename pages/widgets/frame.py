@@ -10,7 +10,7 @@ from streamlit.navigation.page import StreamlitPage
 from manifold_core.errors import LabError
 from manifold_core.ui.figures.files import ASSETS
 from manifold_core.ui.server import limits, warm_up
-from pages.widgets import messages, sliders, views
+from pages.widgets import messages, views
 
 _HERE = Path(__file__).parent
 
@@ -22,7 +22,9 @@ def _styles(*paths: Path) -> str:
 
 def run(pages: Sequence[tuple[str, str, str]]) -> None:
     """`pages` holds each page's script, title and icon; the first is the home page."""
-    with limits.run_turn():
+    # A tab's first run has no workspace yet, and making one would wait for the core's imports.
+    workspace = st.session_state.get("workspace")
+    with limits.run_turn(after_drag=bool(workspace and workspace.visit.after_drag)):
         _show(_navigation(pages))
 
 
@@ -44,30 +46,34 @@ def _navigation(pages: Sequence[tuple[str, str, str]]) -> StreamlitPage:
 def _show(page: StreamlitPage) -> None:
     warm_up.wait()
     # These import the core, which the navigation need not wait for.
-    from pages.widgets import address, state
+    from pages.widgets import address, memory, state
 
-    st.session_state.page = page.title
-    st.session_state.presenting = state.get("present")
-    st.session_state.progress_slot = st.container(key="progress").empty()
-    st.session_state.setdefault("stored_link_to", page.title if "v" in st.query_params else None)
+    workspace = state.workspace()
+    workspace.open_page(page.title)
+    workspace.visit.after_drag = False
+    messages.place_progress(st.container(key="progress"))
     address.start_run()
+    st.session_state.page, st.session_state.settings = page.title, workspace.settings
+    st.session_state.stored_link_to = workspace.visit.stored_link_to
     unseen = st.container(key="unseen-address")
     with st.container(key="link-notes"):
-        for note in st.session_state.link_notes:
+        for note in workspace.visit.link_notes:
             st.warning(messages.literal(note), icon=":material/link_off:")
     next_step = None
     try:
-        _completes(page.run)
-        st.session_state.link_notes = []
+        if _completes(page.run):
+            workspace.visit.link_notes = []
     except messages.Unfinished as unfinished:
         next_step = unfinished.step
     with st.sidebar:
         state.bound(
             st.toggle, "Presenting mode", "present", help="Large type and marks, for a projector."
         )
+        address.sidebar(on_home_page=not page.url_path)
     with unseen:
         address.end_run()
-        sliders.acknowledge()
+        views.acknowledge()
+    memory.end_run()
     if next_step and _completes(next_step):
         st.rerun()
 

@@ -1,7 +1,6 @@
 """Further rows that the visitor uploads, to see them placed in a fitted embedding."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
@@ -9,7 +8,7 @@ import streamlit as st
 from manifold_core.arrays import Floats
 from manifold_core.data.dataset import Dataset
 from manifold_core.data.files import File
-from manifold_core.errors import LabError
+from manifold_core.errors import DataError, LabError
 from manifold_core.export.tables import require_placing
 from manifold_core.pipeline import Prepared, Result
 from manifold_core.ui.figures import scene
@@ -17,13 +16,6 @@ from manifold_core.ui.figures.placed import add_footnote, add_placed
 from manifold_core.wording import counted
 from pages.widgets import messages, state, upload, work
 from pages.widgets.fits import Fit
-
-
-@dataclass(frozen=True, eq=False)
-class _Kept:
-    file: File
-    meant_for: str
-    """As in `upload.shown`. The features may change, and the file is then matched anew."""
 
 
 def section(prepared: Prepared) -> Dataset | None:
@@ -36,20 +28,18 @@ def section(prepared: Prepared) -> Dataset | None:
             partial(_receive, dataset),
             "With the data's features, matched by name. They are placed, and change no fit.",
         )
-        if problem := st.session_state.pop("further_problem", None):
-            messages.problem(problem)
-        kept: _Kept | None = st.session_state.get("further")
-        if kept is None or kept.meant_for != upload.shown():
+        file = state.workspace().entry.further
+        if file is None:
             return None
-        rows = _matched(kept, dataset)
+        rows = _matched(file, dataset)
         if isinstance(rows, str):
-            messages.problem(f"{kept.file[0]} no longer fits the data. {rows}")
+            messages.problem(f"{file[0]} no longer fits the data. {rows}")
         else:
             summary = (
                 f"{counted(len(rows.X), 'row')} from {rows.name}; see Download for their places."
             )
             messages.notes([], [summary, *rows.notes])
-        st.button("Remove the further rows", on_click=st.session_state.pop, args=("further", None))
+        st.button("Remove the further rows", on_click=_remove)
     return None if isinstance(rows, str) else rows
 
 
@@ -101,21 +91,23 @@ def _cost(result: Result, rows: Dataset) -> work.Cost:
 
 
 def _receive(dataset: Dataset, files: list[File]) -> None:
-    kept = _Kept(files[0], upload.shown())
-    if isinstance(problem := _matched(kept, dataset), str):
-        st.session_state.further_problem = f"{kept.file[0]} was not placed. {problem}"
-    else:
-        st.session_state.further = kept
+    if isinstance(problem := _matched(files[0], dataset), str):
+        raise DataError(f"{files[0][0]} was not placed. {problem}")
+    state.workspace().entry.further = files[0]
 
 
-def _matched(kept: _Kept, dataset: Dataset) -> Dataset | str:
+def _remove() -> None:
+    state.workspace().entry.further = None
+
+
+def _matched(file: File, dataset: Dataset) -> Dataset | str:
     def read() -> Dataset | str:
         from manifold_core.data.further import read_further
 
-        filename, content = kept.file
+        filename, content = file
         try:
-            return read_further(content, filename, dataset)
+            return work.read(read_further, content, filename, dataset, size=len(content))
         except LabError as error:
             return str(error)
 
-    return state.remembered("further rows", (kept, dataset), read)
+    return state.remembered("further rows", (file, dataset), read)

@@ -8,7 +8,7 @@ import streamlit as st
 from manifold_core.data.attempt import Attempt
 from manifold_core.data.attempt import attempt as read_attempt
 from manifold_core.data.files import File
-from pages.widgets import messages, state, upload
+from pages.widgets import messages, state, upload, work
 from pages.widgets.reading_option import (
     DECIMAL_WORDS,
     ENCODING_WORDS,
@@ -33,7 +33,7 @@ def sidebar(attempt: Attempt) -> None:
 
 def options(attempt: Attempt, file: File) -> None:
     def offered() -> tuple[tuple[str, ...], dict[str, tuple[str, ...]]]:
-        tried = read_attempt(file, attempt.options.for_labels())
+        tried = work.read(read_attempt, file, attempt.options.for_labels(), size=len(file[1]))
         parsed = tried.parsed
         return tried.applies, {
             "sheet": parsed.sheets,
@@ -60,10 +60,10 @@ def options(attempt: Attempt, file: File) -> None:
 
 
 def _relabel(labels_file: File | None) -> None:
-    upload.revise(upload.editing().with_labels(labels_file))
+    upload.revise(upload.with_labels(upload.editing(), labels_file))
 
 
 def use_draft() -> None:
     labels = upload.editing()
-    upload.keep_as_draft(None)
+    state.workspace().keep_as_draft(None)
     _relabel((labels.filename, labels.content))

@@ -2,12 +2,14 @@
 
 import html
 import re
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import filterfalse
 from time import monotonic
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from manifold_core.data.offers import reason
@@ -16,6 +18,7 @@ from manifold_core.runtime.progress import listening
 
 OUT_OF_MEMORY = "This computer ran out of memory. Try fewer rows or a smaller k."
 _PATIENCE_SECONDS, _UPDATE_SECONDS = 0.4, 0.15
+_this_run = threading.local()
 
 
 class AwaitingChoice(Exception):
@@ -54,6 +57,18 @@ def notes(adjusted: Sequence[str], quiet: Sequence[str] = (), *, short: bool = F
     st.html(f'<ul class="{classes}" aria-label="Notes" tabindex="0">{"".join(items)}</ul>')
 
 
+def place_progress(container: DeltaGenerator) -> None:
+    _this_run.progress = container.empty()
+
+
+def _progress_slot() -> DeltaGenerator:
+    # A callback runs before the page has made the slot, and a dialog runs without the page.
+    if not hasattr(_this_run, "progress"):
+        _this_run.progress = st.empty()
+    slot: DeltaGenerator = _this_run.progress
+    return slot
+
+
 @contextmanager
 def working() -> Iterator[None]:
     """Show the progress of the work inside, if it lasts.
@@ -70,17 +85,19 @@ def working() -> Iterator[None]:
         nonlocal due, shown
         if monotonic() >= due:
             # Reading the session's state stops an abandoned run even if nothing has changed.
-            slot, before = st.session_state.progress_slot, shown
+            st.session_state.get("workspace")
+            before = shown
             shown = (activity, shown[1] if share is None else min(1.0, share))
             if shown != before:
-                slot.progress(shown[1], literal(f"{activity}…"))
+                _progress_slot().progress(shown[1], literal(f"{activity}…"))
             due = monotonic() + _UPDATE_SECONDS
 
     try:
         with listening(update):
             yield
     except Exception:
-        st.session_state.progress_slot.empty()
+        if shown[0]:
+            _progress_slot().empty()
         raise
     if shown[0]:
-        st.session_state.progress_slot.empty()
+        _progress_slot().empty()

@@ -96,7 +96,7 @@ def _offer_frames(
         }
         return {"pictures": {"panels": panels_of([*new, *elsewhere], with_graph)}, **spectra}
 
-    subject = (turning, st.session_state.page, *extras, *(fit.result for fit in elsewhere))
+    subject = (turning, state.page(), *extras, *(fit.result for fit in elsewhere))
     url = views.frames("pictures", answer, subject)
     views.mount("frames", "unseen-frames", {"url": url, "settings": in_force})
 

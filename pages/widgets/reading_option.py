@@ -70,9 +70,9 @@ def control(
 ) -> None:
     def store(value: Any) -> None:
         try:
-            upload.revise(upload.editing().changed(**{name: meaning(value)}))
+            upload.change(**{name: meaning(value)})
         except LabError as error:
-            st.session_state.refused = replace(upload.editing(), outcome=str(error))
+            upload.refuse(replace(upload.editing(), outcome=str(error)))
 
     if name in attempt.applies or name.startswith(("labels_", "join_")):
         state.bound(widget, label, f"reading {name}", shown=shown, store=store, **options)

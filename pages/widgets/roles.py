@@ -97,14 +97,15 @@ def _give(name: str, role: Role) -> None:
     now = attempt.resolved
     pinned = {field: name for field in ("label", "name_column") if getattr(now, field) == name}
     options = replace(attempt.options, **pinned).with_role(name, role)  # type: ignore[arg-type]
-    upload.revise(attempt.again(options))
+    upload.revise(upload.again(attempt, options))
 
 
 def _give_all(names: list[str], role: Role) -> None:
     """In one step, as `with_role` would take quadratic time over thousands of genes."""
     attempt = upload.editing()
     options, now, moved = attempt.options, attempt.resolved, set(names)
-    changed = attempt.changed(
+    changed = upload.changed(
+        attempt,
         include=[name for name in options.include if name not in moved]
         + names * (role == "feature"),
         ignore=[name for name in options.ignore if name not in moved] + names * (role == "ignored"),

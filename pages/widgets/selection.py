@@ -4,25 +4,25 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import streamlit as st
 from numpy.typing import ArrayLike
 
 from manifold_core.analysis.groups import rows_of_X, table_rows
 from manifold_core.arrays import Floats, Integers, Mask
 from manifold_core.pipeline import Prepared
 from manifold_core.ui.figures.colouring import Colouring
-from pages.widgets import groups
+from pages.widgets import groups, state
 
 
 def remember(event: dict[str, Any]) -> None:
-    st.session_state.selection_event = event
+    state.workspace().visit.selection_event = event
 
 
 def update(
     prepared: Prepared, drawn: Integers, colour: Colouring, pictures: Mapping[str, Floats]
 ) -> None:
     """Turn the last event into rows. A lasso also catches the rows that are not drawn."""
-    event = st.session_state.pop("selection_event", None)
+    visit = state.workspace().visit
+    event, visit.selection_event = visit.selection_event, None
     if event is None or not event["identity"].startswith(prepared.data_key):
         return
     rows = drawn[np.array(event["points"], dtype=int)]
@@ -30,7 +30,9 @@ def update(
         rows = np.flatnonzero(colour.values == event["classIndex"])
     elif len(drawn) < len(prepared.X) and event.get("panel") in pictures:
         lasso = np.column_stack([event["lasso"]["x"], event["lasso"]["y"]])
-        rows = np.flatnonzero(inside(pictures[event["panel"]], lasso))
+        caught = np.flatnonzero(inside(pictures[event["panel"]], lasso))
+        # Only the browser knows about drawn points, as it shows far ones at the picture's edge.
+        rows = np.union1d(rows, np.setdiff1d(caught, drawn))
     groups.current().selected = np.sort(table_rows(prepared.dataset)[rows])
 
 

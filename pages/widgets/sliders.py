@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from pages.widgets import views
+from pages.widgets import state, views
 
 
 def slider(label: str, *, min_value: float, max_value: float, step: float = 1, **more: Any) -> None:
@@ -46,12 +46,11 @@ def select_slider(
     """
     values = list(options)
 
-    def move(request: dict[str, Any]) -> None:
-        st.session_state.slider_serial = request["serial"]
-        st.session_state.after_drag = bool(follow and setting)
-        if request["value"] in values and not disabled:
+    def move(value: Any) -> None:
+        state.workspace().visit.after_drag = bool(follow and setting)
+        if value in values and not disabled:
             # JSON does not tell 1.0 from 1.
-            st.session_state[key] = values[values.index(request["value"])]
+            st.session_state[key] = values[values.index(value)]
             on_change()
 
     # The end of `state.bound`'s key changes with the options, and a new key would end the drag.
@@ -68,8 +67,3 @@ def select_slider(
         "setting": setting if follow else None,
     }
     views.mount("slider", name, data, move=move)
-
-
-def acknowledge() -> None:
-    """Tell the sliders that the page has followed their last move. This must end every page."""
-    views.mount("answer", "unseen-answer", {"serial": st.session_state.get("slider_serial")})

@@ -10,12 +10,10 @@ from manifold_core.data.dataset import Dataset
 from manifold_core.errors import DataError, LabError
 from manifold_core.export.script import Origin
 from manifold_core.pipeline import CACHE, Prepared, prepare
-from manifold_core.ui.link import UPLOAD
-from manifold_core.ui.server import limits as server_limits
 from pages.widgets import (
+    address,
     file_choices,
     groups,
-    held,
     messages,
     question,
     scaling,
@@ -26,6 +24,7 @@ from pages.widgets import (
 
 _SIZES = (100, 200, 300, 500, 800, 1000, 1500, 2000, 3000, 5000, 10_000, 20_000, 50_000, 100_000)
 _MAX_LISTED_FEATURES = 200
+_builtin = CACHE.memoised(builtin)
 
 
 def sidebar(on_data_page: bool = False, stand_in: str | None = None) -> Prepared:
@@ -34,18 +33,15 @@ def sidebar(on_data_page: bool = False, stand_in: str | None = None) -> Prepared
     Where the reading of a file is in doubt, the page ends in that question.
     `stand_in` is a built-in set to show on this page only, with scaling of its own.
     """
-    before = upload.shown() if "stand-in" in st.session_state else None
-    st.session_state["stand-in"] = stand_in
-    if before not in (None, upload.shown()):
-        held.swap_settings(before, upload.shown())
-    held.save_settings(upload.shown())
+    workspace = state.workspace()
+    workspace.show(stand_in)
     with st.sidebar:
         picker, details = st.container(), st.container()
         uploader.sidebar(on_data_page)
         with picker:
             _picker()
-        if upload.draft() or upload.shown() not in (*BUILTINS, UPLOAD):
-            file_choices.keep()
+            if workspace.draft or workspace.entry.file:
+                file_choices.keep()
         dataset = _dataset()
         if not on_data_page:
             dataset = groups.applied(dataset, _samples(dataset))
@@ -60,27 +56,34 @@ def sidebar(on_data_page: bool = False, stand_in: str | None = None) -> Prepared
                 st.caption(f"In force: {', '.join(in_force)}.")
             if _generated() and state.get("n") > _size():
                 st.caption(f"This set stops at {_size():,} points here.")
-    own = upload.current()
-    if not on_data_page and own and own.digest == upload.shown() and question.ask(own):
+    entry = workspace.entry
+    if not on_data_page and entry.file and question.ask(entry.file):
         raise messages.AwaitingChoice
     with messages.working():
-        return state.remembered("prepared", (dataset, steps), lambda: prepare(dataset, steps))
+        prepared = state.remembered("prepared", (dataset, steps), lambda: prepare(dataset, steps))
+    if entry.file:
+        entry.data_keys.add(prepared.data_key)
+    return prepared
+
+
+def _shown() -> str:
+    return state.workspace().shown
 
 
 def _samples(dataset: Dataset) -> Hashable:
     """Stays equal for as long as the data set has the same samples."""
     if options := dataset.read_options:
-        return upload.shown(), options.sheet, options.samples_in
-    return upload.shown(), _generated() and (_size(), state.get("seed"))
+        return options.sheet, options.samples_in
+    return _generated() and (_size(), state.get("seed"))
 
 
 def origin() -> Origin:
     """The chosen data, as a script would name them."""
-    if upload.shown() not in BUILTINS and (own := upload.current()):
+    if own := state.workspace().entry.file:
         labels = own.labels_file and _beside_the_script(own.labels_file[0])
         return Origin(_beside_the_script(own.filename), {"labels_file": labels})
     recipe = {"size": _size(), "noise": state.get("noise"), "seed": state.get("seed")}
-    return Origin(upload.shown(), recipe if _generated() else {})
+    return Origin(_shown(), recipe if _generated() else {})
 
 
 def _beside_the_script(filename: str) -> str:
@@ -89,37 +92,36 @@ def _beside_the_script(filename: str) -> str:
 
 
 def summary() -> str:
-    entry = BUILTINS.get(upload.shown())
+    entry = BUILTINS.get(_shown())
     return entry.summary if entry else "Your file, or a built-in set."
 
 
 def _generated() -> bool:
-    return upload.shown() in BUILTINS and BUILTINS[upload.shown()].max_size is not None
+    return _shown() in BUILTINS and BUILTINS[_shown()].max_size is not None
 
 
 def _picker() -> None:
     titles = {key: entry.title for key, entry in BUILTINS.items()}
-    own = upload.current()
-    files = held.files() | ({own.digest: own} if own else {})
+    files = state.workspace().files
     names = [file.filename for file in files.values()]
     for digest, file in sorted(files.items(), key=lambda pair: (pair[1].filename, pair[0])):
         twin = f" ({digest[:4]})" if names.count(file.filename) > 1 else ""
         titles[digest] = f"Your file: {file.filename}{twin}"
-    titles.setdefault(upload.shown(), "Your file")
+    titles.setdefault(_shown(), "Your file")
     state.bound(
         st.selectbox,
         "Data",
         "data",
-        shown=upload.shown(),
+        shown=_shown(),
         options=list(titles),
         format_func=titles.get,
-        store=upload.choose_data,
+        store=state.workspace().choose,
         help=summary(),
     )
 
 
 def _largest() -> int:
-    return min(BUILTINS[upload.shown()].max_size or 0, limits.MAX_GENERATED_ROWS)
+    return min(BUILTINS[_shown()].max_size or 0, limits.MAX_GENERATED_ROWS)
 
 
 def _size() -> int:
@@ -128,22 +130,18 @@ def _size() -> int:
 
 
 def _dataset() -> Dataset:
-    name = upload.shown()
+    name = _shown()
     if name not in BUILTINS:
-        if own := upload.current():
+        if own := state.workspace().entry.file:
             return own.reading.dataset
-        shared = server_limits.current().shared
-        lasts = "its tab is reloaded or two minutes offline" if shared else "the app is stopped"
         raise DataError(
-            "This view was made with an uploaded file, which is not here: links never hold data, "
-            f"and an upload is gone once {lasts}. Upload the file in the sidebar to see the same "
-            "view. The browser that it was made in remembers its columns' roles and its colour."
+            "This view was made with an uploaded file, which is not here: a link never holds "
+            f"data, and {address.how_long_work_lasts()}. Upload the file in the sidebar to go on "
+            "with the same settings."
         )
     recipe = (name, _size(), state.get("noise"), state.get("seed")) if _generated() else (name,)
     try:
-        return state.remembered(
-            "builtin", recipe, lambda: CACHE.get(("builtin", *recipe), lambda: builtin(*recipe))
-        )
+        return state.remembered("builtin", recipe, lambda: _builtin(*recipe))
     except LabError:
         if name == "olivetti" and st.button(
             "Download the faces",
@@ -186,8 +184,8 @@ def _generator_controls() -> None:
 
 
 def _feature_picker(dataset: Dataset) -> None:
-    own = upload.current()
-    if upload.shown() in BUILTINS or own is None or dataset.distances:
+    own = state.workspace().entry.file
+    if own is None or dataset.distances:
         return
     numeric = [column.name for column in own.reading.columns if column.numeric]
     if len(numeric) <= _MAX_LISTED_FEATURES:

@@ -1,18 +1,19 @@
-"""The visitor's settings: one store that outlives pages, and that the link mirrors.
+"""This tab's workspace, which is all that the pages read and change.
 
-Widgets only show and change the store. So a setting survives while its widget is away, and a
-value that some data cannot allow comes back when they can.
+Widgets only show and change it. So a setting survives while its widget is away, and a value that
+some data cannot allow comes back when they can.
 """
 
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from manifold_core.ui.link import FIELDS, read_link
+from manifold_core.ui.link import FIELDS
 from manifold_core.ui.server import visitors
+from manifold_core.ui.workspace import Workspace, opened, token_in
 
 T = TypeVar("T")
 
@@ -20,14 +21,26 @@ T = TypeVar("T")
 _this_run = threading.local()
 
 
+def workspace() -> Workspace:
+    if not hasattr(_this_run, "workspace"):
+        if "workspace" not in st.session_state:
+            browser = visitors.browser(st.context.cookies, st.context.headers.get("host"))
+            query = st.query_params.to_dict()
+            st.session_state.workspace = opened(query, visitors.kept(browser, token_in(query)))
+            st.session_state.workspace.visit.browser = browser
+        _this_run.workspace = st.session_state.workspace
+    current: Workspace = _this_run.workspace
+    return current
+
+
+def page() -> str:
+    """The title of the page that is shown."""
+    return workspace().visit.page
+
+
 def values() -> dict[str, Any]:
     """The settings that were given, by their names in `FIELDS`."""
-    if not hasattr(_this_run, "settings"):
-        if "settings" not in st.session_state:
-            st.session_state.settings, st.session_state.link_notes = read_link(st.query_params)
-        _this_run.settings = st.session_state.settings
-    settings: dict[str, Any] = _this_run.settings
-    return settings
+    return workspace().settings
 
 
 def get(name: str, panel: int | None = None) -> Any:
@@ -71,11 +84,7 @@ def bound(
     """
     value = get(name, panel) if shown is None else shown
     # A widget forgets its value when its page or range changes, so each gets a key of its own.
-    extent = [
-        st.session_state.page,
-        variant,
-        *map(options.get, ("min_value", "max_value", "options")),
-    ]
+    extent = [page(), variant, *map(options.get, ("min_value", "max_value", "options"))]
     key = f"{name}-{panel}-{hash(repr(extent)) % 10**9}"
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
@@ -92,21 +101,40 @@ def bound(
 
 
 def kept() -> dict[str, Any]:
-    """This visitor's own store. On a personal server, it outlasts a reload and a long sleep."""
-    if "kept" not in st.session_state:
-        st.session_state.kept = visitors.store(st.context.cookies, st.context.headers.get("host"))
-    store: dict[str, Any] = st.session_state.kept
-    return store
+    return workspace().answers
 
 
-def remembered(name: str, depends_on: Hashable, compute: Callable[[], T]) -> T:
-    """This visitor's last value of `compute`, for as long as `depends_on` stays equal.
+def remembered(name: str, depends_on: object, compute: Callable[[], T]) -> T:
+    """This tab's last value of `compute`, for as long as `depends_on` stays equal.
 
-    Outside a run, as in a frame of a drag, no visitor is known and so nothing is remembered.
+    Outside a run, as in a frame of a drag, no tab is known and so nothing is remembered.
     """
     if get_script_run_ctx(suppress_warning=True) is None:
         return compute()
-    held: tuple[Hashable, T] | None = st.session_state.get(f"remembered {name}")
-    if held is None or held[0] != depends_on:
-        held = st.session_state[f"remembered {name}"] = (depends_on, compute())
-    return held[1]
+    # If a file is removed meanwhile, the value goes to the old store and is freed with it.
+    store = workspace().visit.remembered
+    if name not in store or store[name][0] != depends_on:
+        store[name] = (depends_on, compute())
+    value: T = store[name][1]
+    return value
+
+
+def remember(name: str, value: object, subject: object = None) -> None:
+    """Hold a value for `recall`, until the tab is reloaded or a file is removed."""
+    workspace().visit.remembered[name] = (subject, value)
+
+
+def recall(name: str, subject: object = None) -> Any:
+    """The last value that was remembered by this name, or None if it had another `subject`."""
+    about, value = workspace().visit.remembered.get(name, (None, None))
+    return value if about == subject else None
+
+
+def notify(place: str, sentence: str) -> None:
+    """Leave a sentence for `notice`, as a callback must, since it runs before the page is drawn."""
+    workspace().visit.notices[place] = sentence
+
+
+def notice(place: str) -> str | None:
+    """The sentence that was left for this place on the page. It is given only once."""
+    return workspace().visit.notices.pop(place, None)

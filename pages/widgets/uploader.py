@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, TypeGuard
 import streamlit as st
 
 from manifold_core.data import limits
-from manifold_core.data.offers import Changes, Offer, reason
-from pages.widgets import messages, upload
+from manifold_core.data.offers import Changes, Offer
+from pages.widgets import messages, state, upload
 
 if TYPE_CHECKING:
     from manifold_core.data.attempt import Attempt
@@ -32,8 +32,8 @@ def offers(notes: Iterable[str], place: str, explained: bool = False) -> None:
     """A button for each other reading that the notes offer. A question has its own."""
 
     def take(changes: Changes) -> None:
-        file = st.session_state["last refused"] if place == "refused" else upload.editing()
-        upload.revise(file.changed(**changes))
+        if file := state.workspace().visit.refused if place == "refused" else upload.editing():
+            upload.revise(upload.changed(file, **changes))
 
     for at, note in enumerate(note for note in filter(has_buttons, notes) if not note.assumed):
         with st.container(horizontal=place == "page", vertical_alignment="center", gap="xsmall"):
@@ -46,15 +46,11 @@ def offers(notes: Iterable[str], place: str, explained: bool = False) -> None:
 
 def refusal() -> "Attempt | None":
     """Say why the last change was not made, once."""
-    refused: Attempt | None = st.session_state.pop("refused", None)
-    if refused:
-        st.session_state["last refused"] = refused
-        own = upload.current()
-        what = "That change was not made."
-        if refused.labels_file and own and refused.labels_file != own.labels_file:
-            what = f"{refused.labels_file[0]} was not used as labels."
-        messages.problem(f"{what} {reason(refused.problem)}")
-        offers([refused.problem], "refused")
+    refused, why = state.workspace().visit.refused, state.notice("refusal")
+    if not (refused and why):
+        return None
+    messages.problem(why)
+    offers([refused.problem], "refused")
     return refused
 
 
@@ -67,18 +63,18 @@ def sidebar(on_data_page: bool = False) -> None:
         f"never see it. Your last {limits.MAX_HELD_FILES} files stay in the list of data.",
         several=True,
     )
-    if notice := st.session_state.pop("upload_notice", None):
+    if notice := state.notice("files"):
         st.info(messages.literal(notice), icon=":material/info:")
-    message, waiting = st.session_state.pop("upload_problem", None), upload.draft()
-    # The Data page explains a draft itself.
-    if message and not (on_data_page and waiting):
-        messages.problem(message)
+    workspace, problem = state.workspace(), state.notice("not opened")
+    # The Data page explains a draft and a refusal itself.
+    if problem and not (on_data_page and workspace.draft):
+        messages.problem(problem)
     if on_data_page:
         return
     refusal()
-    if waiting:
-        offers([waiting.problem], "draft")
+    if draft := workspace.draft:
+        offers([draft.problem], "draft")
         st.page_link(DATA_PAGE, label="Mend the file's reading", icon=":material/build:")
-    elif (own := upload.current()) and own.digest == upload.shown():
+    elif own := workspace.entry.file:
         notes = [note for note in own.reading.dataset.notes if isinstance(note, Offer)]
         offers((n for n in notes if n.kind in ("name part", "picture")), "sidebar", explained=True)

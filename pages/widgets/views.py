@@ -5,12 +5,15 @@ import json
 from collections.abc import Callable, Hashable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
 from manifold_core.ui.figures.theme import Figure
 from manifold_core.ui.server.frames import Answer, Source
+
+if TYPE_CHECKING:
+    from manifold_core.ui.workspace import Workspace
 
 _LOADER = (Path(__file__).parent / "loader.js").read_text(encoding="utf-8")
 
@@ -20,6 +23,13 @@ Handler = Callable[[Any], None]
 @st.cache_resource(show_spinner=False)
 def _component() -> Callable[..., Any]:
     return st.components.v2.component("manifold_lab", js=_LOADER, isolate_styles=False)
+
+
+def _workspace() -> "Workspace":
+    # This imports the core, which the page's first view must not wait for.
+    from pages.widgets import state
+
+    return state.workspace()
 
 
 def mount(
@@ -33,15 +43,19 @@ def mount(
 
     `cargo` is more data that seldom changes. It travels apart, and so only when it does.
     """
-    data = {"kind": kind, "large": st.session_state.get("presenting", False), **data}
+    data = {"kind": kind, **data}
+    if "large" not in data:
+        data["large"] = bool(_workspace().settings.get("present"))
     if cargo is not None:
         digest = hashlib.sha256(json.dumps(cargo).encode()).hexdigest()
         data["cargo"] = {"name": key, "digest": digest}
         _component()(key=f"unseen-{key}", data={"kind": "cargo", "content": cargo, **data["cargo"]})
 
     def handle(event: str, handler: Handler) -> None:
-        if (value := st.session_state[key][event]) is not None:
-            handler(value)
+        if sent := st.session_state[key][event]:
+            visit = _workspace().visit
+            visit.last_event = max(visit.last_event, sent["serial"])
+            handler(sent["value"])
 
     callbacks = {
         f"on_{event}_change": partial(handle, event, handler)
@@ -55,6 +69,13 @@ def mount(
     )
 
 
+def acknowledge() -> None:
+    """Tell the views which of their events the page has followed. This must end every page."""
+    visit = _workspace().visit
+    # The run is named, since the browser hears only of data that have changed.
+    mount("answer", "unseen-answer", {"serial": visit.last_event, "run": [visit.token, visit.runs]})
+
+
 def frames(key: str, answer: Answer, depends_on: Hashable = None) -> str:
     """The relative URL at which a view can call `answer` without a rerun (see assets/frames.js).
 
@@ -62,11 +83,11 @@ def frames(key: str, answer: Answer, depends_on: Hashable = None) -> str:
     The browser remembers answers by their URL, so `depends_on` must hold all else that they
     depend on: the URL changes when it does. `key` tells this visitor's functions apart.
     """
-    held: tuple[Hashable, Source] | None = st.session_state.get(f"frames {key}")
-    if held is None or held[0] != depends_on:
-        held = st.session_state[f"frames {key}"] = (depends_on, Source(answer))
-    held[1].answer = answer
-    return held[1].url
+    from pages.widgets import state
+
+    source = state.remembered(f"frames {key}", depends_on, lambda: Source(answer))
+    source.answer = answer
+    return source.url
 
 
 def chart(key: str, figure: Figure, height: str = "15rem", on_click: Handler | None = None) -> None:

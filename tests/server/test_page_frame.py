@@ -57,7 +57,7 @@ def test_a_version_1_link_to_modified_lle_keeps_scikit_learns_orientation():
     library = LocallyLinearEmbedding(n_neighbors=12, method="modified", random_state=0)
     expected = library.fit_transform(builtin("swiss-roll", 800).X) * [1, -1] * 800**0.5
     np.testing.assert_allclose(pictures(app)[0], expected, atol=1e-3)
-    link = write_link(app.session_state.settings)
+    link = write_link(headless.settings(app))
     assert link.startswith("v=2&")
     np.testing.assert_array_equal(pictures(opened("explore", link)), pictures(app))
 
@@ -91,7 +91,7 @@ def test_one_panels_large_k_raises_the_question(shared):
     assert not changed(app).warning
     prepared, settings, _ = shared[0].args
     assert settings.n_neighbors == 100
-    assert 2000 <= prepared.sample == app.session_state.settings["sample"] < 100_000
+    assert 2000 <= prepared.sample == headless.settings(app)["sample"] < 100_000
 
 
 def test_an_offered_sample_is_never_refused(shared):

@@ -2,6 +2,7 @@
 
 import { Chart } from "./chart.js";
 import { element } from "./dom.js";
+import { answerEvents, sendEvent } from "./events.js";
 import { LinkedView } from "./linked.js";
 import { loadPlotly } from "./plotly.js";
 import Slider, { drags } from "./slider.js";
@@ -25,8 +26,7 @@ async function update(mount) {
   const held = data.cargo && cargo.get(data.cargo.name);
   mount.waiting = !styles.textContent || held?.digest !== data.cargo?.digest;
   if (mount.gone || mount.waiting) return;
-  const send = (event, value) =>
-    mount.component.data.events.includes(event) && mount.component.setTriggerValue(event, value);
+  const send = (event, value) => sendEvent(mount.component, event, value);
   mount.view ??= new View(parentElement, { plotlyUrl, blankPage, send });
   await mount.view.show({ ...held?.content, ...data, ...mount.frame });
   parentElement.ariaBusy = "false";
@@ -49,7 +49,11 @@ const CARRIERS = {
   },
   cargo: (data) => cargo.get(data.name)?.digest === data.digest || cargo.set(data.name, data),
   frames: (data) => drags.offer(data),
-  answer: (data) => drags.answer(data.serial),
+  answer({ serial }) {
+    const components = [...mounts.values()].map(({ component }) => component);
+    answerEvents(serial, components);
+    drags.answer(serial);
+  },
 };
 
 export default function render(component) {

@@ -5,11 +5,10 @@ import { Frames } from "./frames.js";
 
 // When the hand has rested this long, the whole page is brought up to date.
 const REST_MS = 500;
-// A move can be lost with the connection. The thumb then returns to the value in force.
+// If a move has had no answer for this long, the thumb returns to the value in force.
 const PATIENCE_MS = 30000;
 
 const sliders = new Set();
-let lastSerial = Date.now();
 
 // Scores and notes are dimmed while they still describe another value than a slider shows.
 function markStale() {
@@ -158,7 +157,7 @@ export default class Slider {
     clearTimeout(this.patience);
     Object.assign(this, {
       told: this.value,
-      serial: ++lastSerial,
+      serial: this.send("move", this.value),
       framed: this.framed && this.held,
     });
     this.patience = setTimeout(() => {
@@ -166,7 +165,6 @@ export default class Slider {
       drags.answer(drags.answered);
     }, PATIENCE_MS);
     drags.frames.insist();
-    this.send("move", { value: this.value, serial: this.serial });
     this.describe();
   }
 
