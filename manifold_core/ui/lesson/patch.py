@@ -77,6 +77,7 @@ def gram_figure(patch: Patch) -> theme.Figure:
         hovertemplate="G(%{y}, %{x}) = %{z:.3f}<extra></extra>",
     )
     del figure["layout"]["yaxis"]["scaleanchor"]  # Wide cells have room for larger numbers.
+    figure["layout"]["xaxis"] = figure["layout"]["xaxis"] | theme.axis("Neighbour, nearest first")
     return figure
 
 

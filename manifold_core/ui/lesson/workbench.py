@@ -189,7 +189,7 @@ def _embedding(example: Example, point: int) -> dict[str, Any]:
     }
     layout["xaxis"] |= {"showgrid": False}
     layout["yaxis"] = {"range": [-1, 1], "visible": False, **_FIXED}
-    layout["margin"] = _MARGIN | {"l": 8}
+    layout["margin"] = _MARGIN | {"l": 24, "r": 52}  # Room for the title Y and for Save.
     figure = {"data": [line, dots, labels], "layout": layout}
     return {"figure": figure, "places": places.tolist(), "dimensions": 1}
 
