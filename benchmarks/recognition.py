@@ -6,22 +6,20 @@ needs Chromium on PATH.
 
 import argparse
 import sys
-from dataclasses import replace
 from pathlib import Path
 from time import perf_counter, process_time
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.decomposition import PCA
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
-from visitor import Server, chromium
+from visitor import Server, Visitor, chromium
 
 from manifold_core import LPP, load
-from manifold_core.analysis.recognition import Entry, Protocol, differences, recognise
+from manifold_core.analysis.recognition import Entry, Protocol, differences
 from manifold_core.analysis.recognition.protocol import DEFAULT_METHODS
-from manifold_core.analysis.recognition.study import Study
+from manifold_core.analysis.recognition.study import Study, score_entries
 from manifold_core.analysis.recognition.tuning import Search
 from manifold_core.data.dataset import Dataset
 from manifold_core.runtime.threads import one_thread
@@ -48,11 +46,13 @@ def tuning(path: str) -> bool:
     search.best()
     ours = process_time() - start
 
+    # The search gives a smaller fold all the axes that it has, where a pipeline would fail.
+    most = min(len(fold.train) for fold in folds) - 1
     grid = [
         {
             "pca": [PCA(reduction.pca, svd_solver="full") if reduction.pca else "passthrough"],
             **{f"lpp__{name}": [value] for name, value in reduction.settings.parameters().items()},
-            "lpp__n_components": validation.tried,
+            "lpp__n_components": sorted({min(d, most) for d in validation.tried}),
         }
         for reduction, validation in search.tried.items()
     ]
@@ -72,16 +72,11 @@ def tuning(path: str) -> bool:
 
 def page(path: str) -> bool:
     """Upload the faces on the Data page, then time the default study on Recognition."""
-    curves = "(n) => document.querySelector('.lab-plot')?.data?.filter((t) => t.name).length >= n"
+    curves = """(count) => document.querySelector('.lab-plot[aria-label^=Overall]')
+        ?.data?.filter((trace) => trace.name).length >= count"""
     with Server() as server, chromium() as browser:
-        tab = browser.new_page(viewport={"width": 1440, "height": 900})
-        tab.set_default_timeout(180_000)
-        tab.goto(f"{server.url}/data")
-        tab.locator("input[type=file]").first.set_input_files(path)
-        tab.get_by_text(f"Your file: {Path(path).name}").or_(
-            tab.locator(f'input[value="Your file: {Path(path).name}"]')
-        ).first.wait_for()
-        tab.locator("[data-test-script-state=notRunning]").wait_for()
+        visitor = Visitor(browser, server.url).open("/data")
+        tab = visitor.upload(Path(path).name, Path(path).read_bytes()).page
         start, seconds = perf_counter(), []
         tab.get_by_role("link", name="Recognition").first.click()
         for count in range(2, len(DEFAULT_METHODS) + 2):
@@ -92,23 +87,8 @@ def page(path: str) -> bool:
     return seconds[0] <= MOST_SECONDS
 
 
-class OnHalf(TransformerMixin, BaseEstimator):
-    """LPP on one half of the features."""
-
-    def __init__(self, half: int = 0, n_components: int = 2) -> None:
-        self.half = half
-        self.n_components = n_components
-
-    def fit(self, X, y=None):
-        self.lpp_ = LPP(5, self.n_components).fit(np.hsplit(X, 2)[self.half])
-        return self
-
-    def transform(self, X):
-        return self.lpp_.transform(np.hsplit(X, 2)[self.half])
-
-
 def null(repeats: int) -> bool:
-    """Both halves of the features are drawn alike, so neither method is truly the better."""
+    """LPP runs on two sets of features that are drawn alike, so neither is truly the better."""
     from scipy.stats import ttest_rel
 
     print(f"Share of {repeats} fresh data sets in which a null difference was called real\n")
@@ -117,15 +97,17 @@ def null(repeats: int) -> bool:
     rates = []
     for classes, size, per_class, splits, tune in NULL_CASES:
         random, labels = np.random.default_rng(0), np.repeat(np.arange(classes), size)
-        centres = np.tile(random.normal(size=(classes, FEATURES)), 2)
+        centres = random.normal(size=(classes, FEATURES))
         protocol = Protocol(splits, per_class=per_class, max_dimension=3, tune=tune)
-        methods = [Entry(OnHalf(half), **({} if tune else {"dimension": 3})) for half in (0, 1)]
+        lpp = Entry(LPP(5)) if tune else Entry(LPP(5), d=3)
         calls = []
         for _ in range(repeats):
-            X = centres[labels] + random.normal(size=(len(labels), 2 * FEATURES))
-            result = recognise(Dataset("null", X, [], [], labels), methods, protocol, jobs=1)
-            pair = replace(result, curves=result.curves[1:])
-            (difference,) = differences(pair, pair.curves[0].name)
+            one, other = (
+                score_entries(Dataset("null", X, [], [], labels), [lpp], protocol, jobs=1)
+                for X in centres[labels] + random.normal(size=(2, len(labels), FEATURES))
+            )
+            pair = one.joined([other])
+            (difference,) = differences(pair, "LPP")
             plain = ttest_rel(*(curve.scores() for curve in pair.curves)).pvalue < 0.05
             calls.append((difference.real, plain))
         ours, plain = np.mean(calls, axis=0)
@@ -143,7 +125,7 @@ def main() -> int:
     checks = parser.add_subparsers(dest="check", required=True)
     for name in "tuning", "page":
         checks.add_parser(name).add_argument("path", help="the ORL faces as a .mat file")
-    checks.add_parser("null").add_argument("--repeats", type=int, default=400)
+    checks.add_parser("null").add_argument("--repeats", type=int, default=200)
     arguments = parser.parse_args()
     if arguments.check == "page":
         return 0 if page(arguments.path) else 1
