@@ -48,7 +48,7 @@ def turn_to(chapter: str, case: str) -> None:
     state.put(chapter=chapter)
     if case:
         breaks.open_case(case)
-    st.session_state.lesson_turns = st.session_state.get("lesson_turns", 0) + 1
+    state.remember("lesson turns", (state.recall("lesson turns") or 0) + 1)
 
 
 def turn_button(word: str, stop: tuple[str, str], **look: Any) -> None:
@@ -65,7 +65,7 @@ with st.sidebar:
     chapter = state.bound(
         st.radio, "Chapter", "chapter", options=list(CHAPTERS), format_func=CHAPTERS.get
     )
-turns = st.session_state.get("lesson_turns", 0)
+turns = state.recall("lesson turns")
 views.mount("bookmark", "unseen-bookmark", {"place": f"{chapter} {turns}"})
 
 with st.container(key="lesson"):

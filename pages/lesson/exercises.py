@@ -62,8 +62,6 @@ def chapter() -> None:
         )
         about = "A file saved from Hand in, or one step's numbers, as text or a workbook."
         upload.receiver("answers", "Your file", partial(_receive, exercise, step), about)
-        if problem := st.session_state.pop("answers_problem", None):
-            messages.problem(problem)
     text.fold("teachers", icon="school")
 
 
@@ -96,7 +94,7 @@ def _chosen() -> Exercise:
 
 def _entries(exercise: Exercise) -> dict[str, str]:
     """What the visitor has typed for each step. It outlasts a look at another chapter."""
-    entries: dict[str, str] = state.kept().setdefault(exercise.title, {})
+    entries: dict[str, str] = state.workspace().answers.setdefault(exercise.title, {})
     return entries
 
 
@@ -128,7 +126,6 @@ def _receive(exercise: Exercise, step: str, files: list[File]) -> None:
         if any(len(entry) > _MOST_CHARACTERS for entry in entries.values()):
             raise DataError("It holds far more numbers than the exercise asks for.")
     except DataError as error:
-        st.session_state.answers_problem = f"{name} was not read. {error}"
-    else:
-        state.put(exercise=exercise.method, exercise_seed=exercise.seed)
-        _entries(exercise).update(entries)
+        raise DataError(f"{name} was not read. {error}") from None
+    state.put(exercise=exercise.method, exercise_seed=exercise.seed)
+    _entries(exercise).update(entries)

@@ -90,7 +90,7 @@ def _edited(request: Any) -> None:
     try:
         points, point, _ = workbench.read_request(request)
     except DataError as error:
-        st.session_state.bench_problem = str(error)
+        state.notify("bench", str(error))
     else:
         _store_points(points)
         state.put(bench_point=point + 1)
@@ -100,7 +100,7 @@ def _use_text(text: str) -> None:
     try:
         _store_points(parsing.parse_points(text))
     except DataError as error:
-        st.session_state.bench_problem = f"The points were not changed. {error}"
+        state.notify("bench", f"The points were not changed. {error}")
 
 
 def _start_from(preset: str | None) -> None:
@@ -129,7 +129,7 @@ def _choices(points: Floats) -> str:
             st.form_submit_button(
                 "Use these points", on_click=lambda: _use_text(st.session_state[key])
             )
-            if problem := st.session_state.pop("bench_problem", None):
+            if problem := state.notice("bench"):
                 messages.problem(problem)
     return method
 

@@ -45,8 +45,6 @@ def section(prepared: Prepared, fits: Sequence[Fit]) -> list[Fit]:
             partial(_receive, prepared.dataset),
             "A table with a row for each sample, paired by name or else by order.",
         )
-        if problem := st.session_state.pop("coordinates_problem", None):
-            messages.problem(problem)
         name = _picker(prepared.dataset)
         table = picks.coordinates_file
         table = table if table and table.name == name else None
@@ -160,13 +158,11 @@ def _from_table(
 def _receive(dataset: Dataset, files: list[File]) -> None:
     filename, content = files[0]
     try:
-        table = read(
-            content, filename, ReadOptions(samples_in="rows", image_shape=(), distances=False)
-        ).dataset
+        options = ReadOptions(samples_in="rows", image_shape=(), distances=False)
+        table = work.read(read, content, filename, options, size=len(content)).dataset
         paired_rows(table, dataset)
     except LabError as error:
-        st.session_state.coordinates_problem = f"{filename} was not added. {error}"
-    else:
-        picks = groups.current()
-        picks.coordinates_file, picks.elsewhere = table, table.name
-        state.forget("coordinate columns")
+        raise DataError(f"{filename} was not added. {error}") from None
+    picks = groups.current()
+    picks.coordinates_file, picks.elsewhere = table, table.name
+    state.forget("coordinate columns")
