@@ -1,4 +1,4 @@
-# For a Hugging Face Space or any other host of containers. See docs/classroom.md.
+# For a Hugging Face Space or any other host of containers. See docs/hosting.md.
 FROM python:3.13-slim
 
 COPY . /tmp/manifold-lab

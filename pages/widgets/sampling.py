@@ -75,15 +75,14 @@ def confirm(cost: Cost, activity: str, remedy: str, subject: Hashable) -> None:
     again when the `subject` changes or the cost doubles.
     """
     refusal = estimates.refusal(cost)
-    about, seconds = st.session_state.get("confirmed", (None, 0.0))
-    agreed = about == subject and cost.seconds <= 2 * seconds
+    agreed = cost.seconds <= 2 * (state.recall("confirmed", subject) or 0.0)
     if refusal or (tier(cost, limits.current()) is Tier.VERY_LONG and not agreed):
         st.warning(
             f"{activity} would take {estimates.in_words(cost)}. {refusal} {remedy}", icon=_ICON
         )
         st.button(
             "Run it anyway",
-            on_click=lambda: st.session_state.update(confirmed=(subject, cost.seconds)),
+            on_click=partial(state.remember, "confirmed", cost.seconds, subject),
             disabled=bool(refusal),
         )
         raise messages.AwaitingChoice

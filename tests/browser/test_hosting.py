@@ -14,7 +14,7 @@ from driving import Server
 from server.waiting import until
 
 CHECKOUT = Path(__file__).parents[2]
-# The location is the one in docs/classroom.md.
+# The location is the one in docs/hosting.md.
 NGINX = """daemon off; master_process off; pid nginx.pid; events {{}}
 http {{
   access_log off; client_body_temp_path .; proxy_temp_path .;

@@ -227,7 +227,7 @@ def test_a_shared_server_reads_in_a_worker_under_its_limits_and_keeps_nothing(
     monkeypatch.setattr(jobs.lanes[0], "idle", [])
     assert dispatch.read(os.getpid, 100) != os.getpid()
 
-    content = b"a,b,kind\n1.50,2,x\n3,4.5,y\n5,7,x\n"
+    content = b"a,b,kind\n1.50,2,x\n3,4.5,y\n5,7,x\n" + b"\n" * 10_000
     first = dispatch.read(partial(attempt, ("own.csv", content)), len(content))
     again = dispatch.read(partial(Attempt.changed, first, label=""), len(content))
     assert again.content is content

@@ -12,7 +12,6 @@ from dataclasses import replace
 from functools import cache, partial
 from multiprocessing.connection import Connection
 from time import monotonic
-from types import UnionType
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -62,7 +61,7 @@ def run(call: Callable[[], T], cost: Cost) -> T:
 
 def in_worker(call: Callable[[], T], cost: Cost) -> T:
     """The value of `call`, from the cache if anyone has asked the same of the same data."""
-    request, data = _request(call, Data)
+    request, data = _request(call, lambda part: isinstance(part, Data))
     key = ("answer", request.digest(), *map(_digest, data))
     answer = _cached(key)
     if answer is None:
@@ -78,19 +77,21 @@ def read(call: Callable[[], T], size: int) -> T:
     # A small file can unpack to a large one, so a shared server never reads one itself.
     if not limits.current().shared and tier(cost, limits.current()) <= Tier.QUICK:
         return call()
-    request, contents = _request(call, bytes)
+    request, contents = _request(call, lambda part: type(part) is bytes and len(part) > 10_000)
     answer = _answer(("reading", object()), request, contents, cost)
     limits.require_room(answer.size, copies=0)
     value: T = answer.load(contents)
     return value
 
 
-def _request(call: Callable[[], object], apart: type | UnionType) -> tuple[Pickled, list[Any]]:
-    """The call, and the objects of the type `apart` in it, which its answer may refer to."""
+def _request(
+    call: Callable[[], object], is_data: Callable[[object], bool]
+) -> tuple[Pickled, list[Any]]:
+    """The call, and apart from it its data, which the answer then need not carry back."""
     found: dict[int, tuple[int, object]] = {}
 
     def place(part: object) -> int | None:
-        if not isinstance(part, apart):
+        if not is_data(part):
             return None
         return found.setdefault(id(part), (len(found), part))[0]
 
