@@ -82,9 +82,9 @@ def add_flags(parser: ArgumentParser) -> None:
     add("--decimal", choices=CHOICES["decimal"], metavar="MARK", help="a point or a comma")
     add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
     add("--skip-rows", type=int, metavar="N", help="rows above the table, blank ones included")
-    add("--comments", action=BooleanOptionalAction, help="whether rows that start with # are such")
+    add("--comments", action=BooleanOptionalAction, help="whether to skip rows that start with #")
     add("--sheet", help="of a workbook")
-    add("--variable", help="of a MATLAB, NumPy, AnnData, 10x, HDF5 or JSON file")
+    add("--variable", help="of a MATLAB, NumPy, AnnData, 10x, HDF5, R or JSON file")
     add("--image-shape", type=_shape, metavar="HxW", help="the picture in each sample, or none")
     add("--image-order", choices=CHOICES["image_order"], help="how its pixels are stored")
     add("--image-size", type=_shape, metavar="HxW", help="resize image files to this")
@@ -190,4 +190,5 @@ def _file(path: str, options: dict[str, Any], most_variable: int | None) -> "Dat
 def notes(data: "Prepared") -> list[str]:
     """What was done in reading and preparing."""
     text = "The features are standardised; --no-standardise leaves them as they are."
-    return data.notes + [remark("standardised", text)] * data.preparer.preparation.standardise
+    standardised = [remark("standardised", text)] if data.preparer.preparation.standardise else []
+    return data.notes + standardised

@@ -1,4 +1,4 @@
-"""One try at reading an upload, which keeps what it got so that a failure can be mended."""
+"""An attempt to read an upload. It keeps the stages that worked, so a failure can be mended."""
 
 import hashlib
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from manifold_core.data.readers.formats import identify
 from manifold_core.errors import DataError, LabError
 
 _DEFAULTS = ReadOptions()
-# What may help when a reader fails, and so cannot say which options it has.
+# A reader that fails cannot say which options it has, so these are offered.
 _REMEDIES = {
     "text": ("encoding", "separator", "decimal", "header", "skip_rows"),
     "Excel": ("header", "skip_rows"),
@@ -39,7 +39,7 @@ class Attempt:
     content: bytes
     digest: str
     options: ReadOptions = _DEFAULTS
-    """As the visitor chose them, roles for columns that are not there now included."""
+    """The visitor's choices. They may give roles to columns that this reading lacks."""
     labels_file: File | None = None
     parsed: Parsed | None = None
     plan: Plan | None = None
@@ -96,8 +96,8 @@ class Attempt:
         return self.again(options)
 
     def with_labels(self, labels_file: File | None) -> "Attempt":
-        """With another file of labels, which gets first claim on the label, or with none."""
-        # Choices that came back for a labels file not yet given are meant for this one.
+        """The same data with another labels file, or none. The new file then supplies the label."""
+        # If there was no labels file, any choices for one were restored, and are meant for this.
         stale = ["join_by", *LABELS_OPTIONS] if self.labels_file else []
         if labels_file and self.options.label in ("", self.resolved.label):
             stale += ["label", "name_part"]
@@ -125,10 +125,10 @@ def attempt(
 
 
 def data_and_labels(files: Sequence[File]) -> tuple[Attempt, File | None]:
-    """Of files that came together, the one with more features is the data, read alone."""
-    trio = [file for file in files if TENX_FILE.fullmatch(file[0])]
-    if len(trio) > 1 and (matrix := next((name for name, _ in trio if ".mtx" in name), None)):
-        files = [(matrix, zipped(trio)), *(file for file in files if file not in trio)]
+    """Sort files that were uploaded together: the one with more numbers is the data."""
+    tenx = [file for file in files if TENX_FILE.fullmatch(file[0])]
+    if len(tenx) > 1 and (matrix := next((name for name, _ in tenx if ".mtx" in name), None)):
+        files = [(matrix, zipped(tenx)), *(file for file in files if file not in tenx)]
     if len(files) > 2:
         raise DataError(
             "Upload one file, or one with its file of labels, or the three of a 10x matrix. "

@@ -1,4 +1,4 @@
-"""The last stage of reading: from a plan to a data set."""
+"""From a plan to a data set."""
 
 import re
 from collections.abc import Callable
@@ -13,15 +13,15 @@ from numpy.typing import NDArray
 
 from manifold_core.arrays import Floats, Integers, Mask
 from manifold_core.data import limits
+from manifold_core.data.cells import text_of
 from manifold_core.data.dataset import Dataset, Features
 from manifold_core.data.infer.pictures import pixel_columns, settle_picture
 from manifold_core.data.matrix import (
+    blanks_note,
     dense_features,
     filled_in,
     has_mixed_units,
-    label_values,
     numeric_matrix,
-    text_of,
     without_codes,
 )
 from manifold_core.data.offers import offer
@@ -33,7 +33,18 @@ from manifold_core.wording import counted, listed
 
 
 def build(plan: Plan) -> Dataset:
-    """The data set, whose `read_options` hold every decision made."""
+    """The last stage of reading: the data set, whose `read_options` hold every decision made.
+
+    Parameters
+    ----------
+    plan : the result of `decide`.
+
+    Examples
+    --------
+    >>> from manifold_core.data.load import decide, parse
+    >>> build(decide(parse(b"a,b\\n1.5,7\\n2.5,3\\n", "small.csv"))).X.tolist()
+    [[1.5, 7.0], [2.5, 3.0]]
+    """
     options, table, samples, notes = plan.options, plan.table, plan.samples, list(plan.notes)
     features, X = _features(plan, notes)
     filled, kept = None, None
@@ -61,8 +72,10 @@ def build(plan: Plan) -> Dataset:
     matlab, picture = plan.parsed.format == "MATLAB", None
     if not (options.distances or samples.samples_in == "pixels"):
         picture = settle_picture(Features(features, X), options, samples.picture, matlab, notes)
-    # A narrow array beside its labels may well be an ordinary table.
-    one_kind = samples.measured and len(features) > (100 if plan.parsed.array is not None else 0)
+    # The columns of an array are taken to share a unit only if they are many.
+    one_kind = samples.all_measurements and len(features) > (
+        100 if plan.parsed.array is not None else 0
+    )
     one_kind |= bool(picture or options.distances or samples.samples_in == "pixels")
     return Dataset(
         name=plan.parsed.name,
@@ -120,7 +133,7 @@ def as_written(
     labels: Callable[[], pd.DataFrame] | None = None,
     labels_at: int = 0,
 ) -> pd.DataFrame:
-    """`table`, with the columns that came from text files read from them again, as text."""
+    """`table`, with each column that came from a text file spelled as it is there."""
     # A column of vectors is in `table` only as its items.
     parts = [data().filter(table.columns)] if data else []
     if labels:
@@ -137,13 +150,16 @@ def sample_names(table: pd.DataFrame, column: str | None) -> list[str]:
     return [name or f"{number}" for number, name in enumerate(text_of(table[column]), 1)]
 
 
-def blanks_note(blank: Mask, filler: str) -> str:
-    rows = counted(blank.any(axis=1).sum(), "row")
-    note = f"Filled {counted(blank.sum(), 'blank cell')} in {rows} with {filler}."
-    if len(bare := np.flatnonzero(blank.all(axis=1)) + 1):
-        where = ", ".join(map(str, bare[:5])) + (", …" if len(bare) > 5 else "")
-        note += f" Of these, {counted(len(bare), 'row')} had no value at all (row {where})."
-    return note
+def label_values(column: pd.Series) -> NDArray[Any]:
+    """Quantities as floats, and classes as whole numbers or text. A blank class is `NO_LABEL`."""
+    if column.dtype.kind in "iuf":
+        values = column.to_numpy(np.float64, na_value=np.nan)
+        known = values[np.isfinite(values)]
+        if np.any(known != np.round(known)):
+            return values
+        if len(known) == len(values):
+            return values.astype(np.int64)
+    return text_of(column, NO_LABEL)
 
 
 def _complete_rows(blank: Mask, notes: list[str]) -> Integers:

@@ -24,24 +24,24 @@ class Builtin:
     """Set for generated sets, which take a size, a noise level and a seed."""
 
 
-def _sheet(
-    shape: Callable[[int, RandomState], surfaces.Sheet],
+def _surface(
+    shape: Callable[[int, RandomState], surfaces.Surface],
     name: str,
     size: int,
     noise: float,
     random: RandomState,
 ) -> Dataset:
-    sheet = shape(size, random)
+    surface = shape(size, random)
     return Dataset(
         name=name,
-        X=sheet.points + noise * random.randn(size, 3),
+        X=surface.points + noise * random.randn(size, 3),
         feature_names=["x", "y", "z"],
         sample_names=_numbers(size),
-        labels=None if sheet.classes is None else np.array(["A", "B", "C"])[sheet.classes],
-        label_name=None if sheet.classes is None else "Class",
-        truth=sheet.truth,
-        truth_names=sheet.truth_names,
-        intrinsic=sheet.intrinsic,
+        labels=None if surface.classes is None else np.array(["A", "B", "C"])[surface.classes],
+        label_name=None if surface.classes is None else "Class",
+        truth=surface.truth,
+        truth_names=surface.truth_names,
+        intrinsic=surface.intrinsic,
     )
 
 
@@ -126,9 +126,9 @@ def _numbers(count: int) -> list[str]:
 
 
 def _generated(
-    title: str, summary: str, shape: Callable[[int, RandomState], surfaces.Sheet]
+    title: str, summary: str, shape: Callable[[int, RandomState], surfaces.Surface]
 ) -> Builtin:
-    return Builtin(title, summary, partial(_sheet, shape), max_size=1_000_000)
+    return Builtin(title, summary, partial(_surface, shape), max_size=1_000_000)
 
 
 BUILTINS = {
@@ -176,7 +176,21 @@ BUILTINS = {
 def builtin(
     name: str, size: int = DEFAULT_SIZE, noise: float = 0.0, seed: int = DEFAULT_SEED
 ) -> Dataset:
-    """A built-in set by name. Size, noise and seed apply to the generated ones."""
+    """A data set that needs no file.
+
+    Parameters
+    ----------
+    name : a key of `BUILTINS`, such as "swiss-roll", "digits" or "wine".
+    size : how many samples a generated set has.
+    noise : how much Gaussian noise is added to a generated set.
+    seed : the same seed always generates the same set.
+
+    Examples
+    --------
+    >>> roll = builtin("swiss-roll", size=500)
+    >>> roll.X.shape, roll.truth.shape
+    ((500, 3), (500, 2))
+    """
     if name not in BUILTINS:
         raise DataError(f"There is no built-in set {name!r}. Choose from {', '.join(BUILTINS)}.")
     entry = BUILTINS[name]

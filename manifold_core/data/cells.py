@@ -1,4 +1,4 @@
-"""Telling numbers from text, a column at a time."""
+"""A column's cells as numbers or as text: telling which they are, and converting them."""
 
 import re
 from collections import Counter
@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from manifold_core.arrays import Floats
-from manifold_core.data import limits
 from manifold_core.data.offers import question
-from manifold_core.errors import DataError
 from manifold_core.wording import quoted
 
 BLANKS = frozenset(
@@ -24,7 +23,7 @@ TRUTH = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 _BLANK_SET = pa.array(sorted(BLANKS))
 _SPACES = " \t\r\n\0\u00a0\u202f\u3000\ufeff\u200b"
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
-# Only units that no name ends with, so that 2 Sep and 3a stay text.
+# These are only units that no name ends with, so that 2 Sep and 3a stay text.
 UNITS = (
     r"[%$€£¥°]|°[CF]|[kcmµμn]m|[kmµμ]g|[mµμ][lL]|ms|k?Hz|k?Pa|kcal|ppm|\s(?:m|g|s|h|min|lbs?|in)"
 )
@@ -33,12 +32,6 @@ _LOOSE = re.compile(
     rf"(\s?({UNITS})|-)?\)?"
     r"|[-+]?(?i:inf|infinity)"
 )
-_ITEM = r"[-+]?\.?\d[\d.]*+(?:[eE][-+]?\d+)?"
-# Without brackets, a few numbers in a cell are more likely ticked boxes or a telephone number.
-_VECTOR = re.compile(rf"(\w+\()?[\[({{]+\s*{_ITEM}[,\s]+{_ITEM}|({_ITEM}[,\s]+){{15}}")
-LONG_VECTOR = 8
-"""A shorter vector, such as a box or a position, is a few measurements among others."""
-_WRAPPING = r"^(\w+\()?[\[({]+|[\])}][^\]]*$"
 
 
 def is_blank(cell: str) -> bool:
@@ -50,37 +43,37 @@ def is_number(cell: str) -> bool:
     return _LOOSE.fullmatch(cell) is not None
 
 
-def grouped(decimal: str) -> str:
+def _thousands_pattern(decimal: str) -> str:
     """The pattern of a number with its thousands marked, such as 1,234.5."""
     mark = "," if decimal == "." else "."
     return rf"^[-+]?[1-9]\d{{0,2}}([{mark} '’]\d{{3}})+([{decimal}]\d*)?$"
 
 
 def find_decimal(cells: Iterable[str], separator: str, notes: list[str]) -> str:
-    """The mark that more numbers need. By themselves, 1,234 and 1,2 settle nothing."""
-    firm: dict[str, list[str]] = {".": [], ",": []}
+    """The decimal mark that most of the numbers need. Cells such as 1,234 and 1,2 prove nothing."""
+    certain: dict[str, list[str]] = {".": [], ",": []}
     unclear: dict[str, list[str]] = {".": [], ",": []}
     for cell in (cell.strip(" %$€£¥\u00a0") for cell in cells):
-        if abs(len(firm["."]) - len(firm[","])) > 200:
+        if abs(len(certain["."]) - len(certain[","])) > 200:
             break
         mark, other = (",", ".") if cell.rfind(",") > cell.rfind(".") else (".", ",")
         if mark in cell and is_number(cell):
             if cell.count(mark) > 1:
-                firm[other].append(cell)
-            elif re.match(grouped(other), cell) or _could_list_choices(cell):
+                certain[other].append(cell)
+            elif re.match(_thousands_pattern(other), cell) or _could_list_choices(cell):
                 unclear[mark].append(cell)
             else:
-                firm[mark].append(cell)
-    if firm[","]:
-        decimal = "," if len(firm[","]) > len(firm["."]) else "."
-        # A column of points is understood among commas, but not the other way round.
-        doubtful = firm[","] if decimal == "." and len(set(firm[","])) > 2 else []
-    elif firm["."] and separator != ";":
+                certain[mark].append(cell)
+    if certain[","]:
+        decimal = "," if len(certain[","]) > len(certain["."]) else "."
+        # Decimal points are still read in a file of commas, but commas are lost among points.
+        doubtful = certain[","] if decimal == "." and len(set(certain[","])) > 2 else []
+    elif certain["."] and separator != ";":
         decimal, doubtful = ".", []
     else:
-        points = len(firm["."]) + len(unclear["."])
+        points = len(certain["."]) + len(unclear["."])
         decimal = "," if len(unclear[","]) > points and separator != "," else "."
-        doubtful = unclear[","] or (unclear["."] if separator == ";" and not firm["."] else [])
+        doubtful = unclear[","] or (unclear["."] if separator == ";" and not certain["."] else [])
     if doubtful:
         reason = f"Numbers such as {quoted(doubtful[0])} are ambiguous. They were read with "
         reason += f"{quoted(decimal)} as the decimal mark."
@@ -111,7 +104,7 @@ def typed(cells: pa.ChunkedArray, decimal: str) -> Any:
             return as_text(cells)
         numbers = _cast(filled) if decimal == "." else None
         if numbers is None:
-            numbers = _cast(_respelled(filled, decimal))
+            numbers = _cast(_with_decimal_points(filled, decimal))
     if numbers is None or _are_codes(cells, numbers):
         return as_text(cells)
     if pa.types.is_integer(numbers.type) and numbers.null_count:
@@ -127,7 +120,7 @@ def as_text(cells: pa.ChunkedArray) -> Any:
         text = text.str.normalize("NFC")
     blank = text == ""
     if (marked := text == "NA").any():
-        # Among names, or codes such as EU and NA, it is one more of them.
+        # Among distinct names, or among codes such as EU, NA is a value like the others.
         others = text[~marked & ~blank]
         if not (text.is_unique or others.str.fullmatch("[A-Z]{2,5}").all()):
             blank |= marked
@@ -146,49 +139,57 @@ def to_numbers(column: pd.Series, decimal: str) -> tuple[Floats, list[str]]:
     units = pc.struct_field(pc.extract_regex(bare, rf"\d[\s\x{{a0}}]?(?P<unit>{UNITS})$"), 0)
     if usual := Counter(units.drop_null().to_pylist()).most_common(1):
         bare = pc.replace_substring_regex(bare, rf"[\s\x{{a0}}]?{re.escape(usual[0][0])}$", "")
-    bare = _respelled(bare, decimal)
+    bare = _with_decimal_points(bare, decimal)
     readable = pc.match_substring_regex(bare, _PLAIN)
     numbers = pc.cast(pc.if_else(readable, bare, None), pa.float64())
     return numbers.to_numpy(), cells.filter(pc.invert(readable)).to_pylist()
 
 
-def as_vectors(column: pd.Series) -> Floats | None:
-    """A column of equally long vectors as a matrix, with NaN for an empty cell; else None.
+def plain_numbers(array: NDArray[Any]) -> NDArray[Any]:
+    """The array in a type and byte order that pandas can work on. It is copied only if need be."""
+    if array.dtype.kind == "b":
+        return array.astype(np.uint8)
+    if array.dtype.kind == "f" and array.dtype.itemsize not in (4, 8):
+        return array.astype(np.float64)
+    return array.astype(array.dtype.newbyteorder("="), copy=False)
 
-    The vectors may be lists, or text such as "[0.1, 0.2]" or a long "0.1 0.2 0.3 …".
-    """
-    first = next(iter(column.dropna()[:1]), None)
-    if isinstance(first, str) and _VECTOR.match(first) and " ..." in first and "]" in first:
-        raise DataError(
-            f'The vectors in {quoted(column.name)} were saved with "..." for most of their '
-            "numbers. Save them as lists, or as Parquet."
-        )
-    try:
-        if isinstance(first, list | np.ndarray):
-            lists = pa.array(column, from_pandas=True)
-        elif isinstance(first, str) and _VECTOR.match(first):
-            text = pc.replace_substring(pa.array(column, pa.large_string()), ",", " ")
-            text = pc.utf8_trim_whitespace(pc.replace_substring_regex(text, _WRAPPING, ""))
-            lists = pc.ascii_split_whitespace(text)
-        else:
-            return None
-        numbers = np.asarray(pc.cast(pc.list_flatten(lists), pa.float64()))
-    except (ValueError, TypeError, NotImplementedError):  # The items are not numbers.
-        return None
-    lengths = np.asarray(pc.list_value_length(lists).drop_null())
-    width = int(lengths.max())
-    if lengths.min() < width:
-        # Lists of tags differ in length by nature. One long vector that differs is cut short.
-        if width < LONG_VECTOR or np.mean(lengths == width) < 0.9:
-            return None
-        raise DataError(
-            f"The vectors in {quoted(column.name)} have from {lengths.min():,} to {width:,} "
-            "numbers. Mend or delete the rows that are cut short."
-        )
-    limits.check_cells((len(column), width))
-    vectors = np.full((len(column), width), np.nan)
-    vectors[column.notna()] = numbers.reshape(column.count(), width)
-    return vectors
+
+def whole_if_exact(column: pd.Series) -> pd.Series:
+    """The column as integers if that loses nothing, so that 113 is not exported as 113.0."""
+    known = column.dropna()
+    return column.astype("Int64") if ((known % 1 == 0) & (known.abs() < 2**53)).all() else column
+
+
+def plain_column(values: Any) -> Any:
+    """The values as numbers if they are stored so, and otherwise as text. Blanks stay blank."""
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        values = np.asarray(values)
+    if isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
+        values = plain_numbers(values)
+    elif values.dtype == object or values.dtype.kind == "S":
+        values = [v.decode(errors="replace") if type(v) is bytes else v for v in values.tolist()]
+    column = pd.Series(values)
+    if column.dtype.kind in "iuf":
+        column = whole_if_exact(column) if column.hasnans else column
+        return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
+    text = column.astype("str").str.strip().str.normalize("NFC")
+    return text.mask(text == "").array
+
+
+def text_of(column: pd.Series, blank: str = "") -> NDArray[Any]:
+    """A column as Python strings, with whole numbers written without a point."""
+    if column.dtype.kind == "f":
+        column = column.map(lambda value: f"{value:.15g}", na_action="ignore")
+    elif column.dtype.kind in "iu":
+        column = column.astype("string")
+    return column.astype("str").fillna(blank).to_numpy(object)
+
+
+def is_whole(values: Floats) -> bool:
+    if values.dtype.kind in "iu":
+        return True
+    # The first few values settle most columns.
+    return all(np.array_equal(part, np.rint(part)) for part in (values[:50], values))
 
 
 def _without_blanks(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -206,25 +207,25 @@ def _cast(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
     return None
 
 
-def _respelled(cells: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray:
+def _with_decimal_points(cells: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray:
     """Numbers with a point for the decimal mark, and no mark between thousands."""
     if not pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
         cells = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "−", "-")
     # A column's own points outrank the file's commas: 19.265 beside 2.61 is not 19265.
-    if decimal == "," and _needs(".", cells) and not _needs(",", cells):
+    if decimal == "," and _needs_decimal_mark(".", cells) and not _needs_decimal_mark(",", cells):
         decimal = "."
-    has_groups = pc.match_substring_regex(cells, grouped(decimal))
+    has_groups = pc.match_substring_regex(cells, _thousands_pattern(decimal))
     if pc.any(has_groups).as_py():
         joined = pc.replace_substring_regex(cells, rf"[^-\d{decimal}]", "")
         cells = pc.if_else(has_groups, joined, cells)
     return pc.replace_substring(cells, decimal, ".")
 
 
-def _needs(mark: str, cells: pa.ChunkedArray) -> bool:
+def _needs_decimal_mark(mark: str, cells: pa.ChunkedArray) -> bool:
     """Whether some cell is a number only if `mark` is the decimal mark."""
     marked = cells.filter(pc.match_substring(cells, mark))
     last = pc.match_substring_regex(marked, rf"^[-+\d., '’]*[{mark}]\d+([eE][-+]?\d+)?$")
-    thousands = pc.match_substring_regex(marked, grouped("," if mark == "." else "."))
+    thousands = pc.match_substring_regex(marked, _thousands_pattern("," if mark == "." else "."))
     return bool(pc.any(pc.and_not(last, thousands)).as_py())
 
 

@@ -17,7 +17,10 @@ TENX_FILE = re.compile(r"(.*?)((matrix)?\.mtx|(barcodes|features|genes)\.tsv)(\.
 
 
 def file_at(path: str | os.PathLike[str]) -> File:
-    """Refused unread if too large. A 10x matrix brings its barcodes and features along."""
+    """The name and content of a file, whose size is checked before it is read.
+
+    A folder comes as a zip, and so does a 10x matrix with its barcodes and features.
+    """
     file = Path(os.path.expanduser(path))  # noqa: PTH111  Path's own fails on a name like ~x.csv.
     try:
         root, parts = file, [file]

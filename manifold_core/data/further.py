@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from manifold_core.data.build import as_written, blanks_note, sample_names
+from manifold_core.data.build import as_written, label_values, sample_names
 from manifold_core.data.dataset import Dataset
 from manifold_core.data.files import file_at
 from manifold_core.data.infer.pictures import pixel_columns
-from manifold_core.data.matrix import filled_in, label_values, numeric_matrix, without_codes
+from manifold_core.data.matrix import blanks_note, filled_in, numeric_matrix, without_codes
 from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import Parsed
 from manifold_core.data.plan import Plan, decide
@@ -26,7 +26,24 @@ from manifold_core.wording import counted, listed
 
 
 def load_further(path: str | PathLike[str], fitted: Dataset, **options: Any) -> Dataset:
-    """`read_further` for a file on disk, with the fields of `ReadOptions` as keywords."""
+    """Read further rows from a file on disk. `read_further` says how they are matched.
+
+    Parameters
+    ----------
+    path : a file or folder.
+    fitted : the data set whose features the rows must have.
+    **options : those of `load`. What is left out follows the reading of `fitted`.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from manifold_core import load
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "more.csv")
+    ...     _ = path.write_text("0.5,6.0\\n")
+    ...     load_further(path, load([[1.5, 7.0], [2.5, 3.0]])).X.tolist()
+    [[0.5, 6.0]]
+    """
     name, content = file_at(path)
     return read_further(content, name, fitted, ReadOptions(**options))
 
@@ -38,23 +55,36 @@ def read_further(
 
     Columns match by name, by position where `fitted` has no names, and images by size. Blanks
     take the medians of `fitted`, so that a row's place never depends on the rows beside it.
+
+    Parameters
+    ----------
+    content, filename : the file's bytes and its name.
+    fitted : the data set whose features the rows must have.
+    options : how to read it. What is left out follows the reading of `fitted`.
+
+    Examples
+    --------
+    >>> from manifold_core.data.load import read
+    >>> fitted = read(b"a,b\\n1.5,7\\n2.5,3\\n", "small.csv").dataset
+    >>> read_further(b"B,A\\n6,0.5\\n", "more.csv", fitted).X.tolist()
+    [[0.5, 6.0]]
     """
     asked, refusals = options or ReadOptions(), []
     for parsed in _parsings(content, filename, fitted, asked):
         # Of a matrix too large to read whole, only the fitted features are made dense.
         wanted = tuple(fitted.feature_names) if parsed.matrix else None
-        for way in [asked.samples_in] if asked.samples_in else _ways(parsed, fitted):
-            made = replace(asked, samples_in=way, features=wanted, distances=False)
+        for samples_in in [asked.samples_in] if asked.samples_in else _orientations(parsed, fitted):
+            made = replace(asked, samples_in=samples_in, features=wanted, distances=False)
             try:
                 plan, notes = decide(parsed, made, lenient=True), list(parsed.notes)
-                return _placed(plan, _matching_columns(plan, fitted, notes), fitted, notes)
+                return _as_dataset(plan, _matching_columns(plan, fitted, notes), fitted, notes)
             except DataError as refusal:
                 refusals.append(refusal)
     raise refusals[0]
 
 
 def _parsings(content: bytes, name: str, fitted: Dataset, asked: ReadOptions) -> Iterator[Parsed]:
-    """As the fitted file was read, as far as that applies: a row or two is little to judge by."""
+    """The readings to try. They follow the fitted file's, as a row or two is little to judge by."""
     before = fitted.read_options or ReadOptions()
 
     def parsing(**inherited: Any) -> Parsed:
@@ -90,14 +120,14 @@ def _is_utf8(content: bytes) -> bool:
     )
 
 
-def _ways(parsed: Parsed, fitted: Dataset) -> list[str]:
-    """As the format has them, or else as the fitted file had; then whatever fits."""
+def _orientations(parsed: Parsed, fitted: Dataset) -> list[str]:
+    """The orientations to try: the format's own, then the fitted file's, then any other."""
     before, array = (fitted.read_options or ReadOptions()).samples_in, parsed.array
     cube = array is not None and array.ndim == 3
-    # Names or a picture's shape can prove a table turned, and a vector has no way up.
+    # Columns are tried only where names or a shape can confirm them, or for a single vector.
     provable = fitted.named_features or (array is not None and (array.ndim > 2 or 1 in array.shape))
-    ways = [parsed.options.samples_in, before, "rows", "columns" if provable else None]
-    return [way for way in dict.fromkeys(ways) if way and (cube or way != "pixels")]
+    candidates = [parsed.options.samples_in, before, "rows", "columns" if provable else None]
+    return [one for one in dict.fromkeys(candidates) if one and (cube or one != "pixels")]
 
 
 def _matching_columns(plan: Plan, fitted: Dataset, notes: list[str]) -> list[str]:
@@ -140,16 +170,16 @@ def _matching_columns(plan: Plan, fitted: Dataset, notes: list[str]) -> list[str
 
 def _by_position(plan: Plan, fitted: Dataset, notes: list[str]) -> list[str]:
     wanted = fitted.feature_names
-    present = plan.table.columns[plan.samples.own].tolist()
-    own = set(present)
+    present = plan.table.columns[plan.samples.data_columns].tolist()
+    in_file = set(present)
     original = [] if fitted.table is None else fitted.table.columns.tolist()
-    numeric = [column.name for column in plan.columns if column.numeric and column.name in own]
+    numeric = [one.name for one in plan.columns if one.numeric and one.name in in_file]
     if plan.samples.named:
         text = "The fitted data has no column names, so columns were matched by position."
         notes.append(remark("further", text))
     if len(present) == len(wanted):
         return present
-    if fitted.read_options and fitted.read_options.most_variable and own >= set(wanted):
+    if fitted.read_options and fitted.read_options.most_variable and in_file >= set(wanted):
         return wanted
     if len(present) == len(original) and not plan.samples.named:
         at = dict(zip(original, present, strict=True))
@@ -169,10 +199,11 @@ def _loosely(name: str) -> str:
 
 
 def _size(shape: tuple[int, ...]) -> str:
-    return f"{shape[1]} wide and {shape[0]} high{', in colour' * (len(shape) == 3)}"
+    size = f"{shape[1]} wide and {shape[0]} high"
+    return f"{size}, in colour" if len(shape) == 3 else size
 
 
-def _placed(plan: Plan, columns: list[str], fitted: Dataset, notes: list[str]) -> Dataset:
+def _as_dataset(plan: Plan, columns: list[str], fitted: Dataset, notes: list[str]) -> Dataset:
     table = plan.table
     before = fitted.read_options or ReadOptions()
     X = numeric_matrix(table, columns, plan.options.decimal or ".", notes)

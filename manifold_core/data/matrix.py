@@ -6,20 +6,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import sparse
 
 from manifold_core.arrays import Floats, Mask, chunks
 from manifold_core.data import limits
-from manifold_core.data.cells import to_numbers
+from manifold_core.data.cells import plain_numbers, to_numbers
 from manifold_core.data.dataset import Features
 from manifold_core.data.infer.vocabulary import name_pattern
 from manifold_core.data.offers import offer
 from manifold_core.data.options import ReadOptions
 from manifold_core.data.prepare import most_variable
-from manifold_core.data.readers.frames import plain_numbers
 from manifold_core.errors import DataError
-from manifold_core.labels import NO_LABEL
 from manifold_core.notes import remark, warning
 from manifold_core.wording import counted, listed, quoted
 
@@ -39,15 +36,15 @@ def numeric_matrix(
             strays[name] = found
     if strays:
         cells = [cell for found in strays.values() for cell in found]
-        said = f"Counted {counted(len(cells), 'cell')} of text in {listed(strays)} as blank"
-        notes.append(warning("stray text", f"{said}: {listed(dict.fromkeys(cells), 3)}."))
+        message = f"Counted {counted(len(cells), 'cell')} of text in {listed(strays)} as blank"
+        notes.append(warning("stray text", f"{message}: {listed(dict.fromkeys(cells), 3)}."))
     X = _as_floats(part)
     infinite = np.isinf(X)
     if infinite.any():
-        said = f"Counted {counted(infinite.sum(), 'infinite value')} as blank."
-        notes.append(warning("infinite", said))
+        message = f"Counted {counted(infinite.sum(), 'infinite value')} as blank."
+        notes.append(warning("infinite", message))
         return np.where(infinite, np.nan, X)
-    # pandas hands out its own memory read-only, which only a large matrix is worth sharing.
+    # pandas shares its memory read-only. A matrix is copied to be writeable unless it is large.
     return X if X.flags.writeable or X.size > limits.LARGE_CELLS else X.copy()
 
 
@@ -59,13 +56,13 @@ def without_codes(
         return X
     columns = listed(np.compress(coded.any(axis=0), names))
     values = " or ".join(f"{code:g}" for code in codes)
-    said = f"Counted {counted(coded.sum(), 'cell')} of {values} in {columns} as blank."
-    notes.append(remark("blanks", said))
+    message = f"Counted {counted(coded.sum(), 'cell')} of {values} in {columns} as blank."
+    notes.append(remark("blanks", message))
     return np.where(coded, np.nan, X)
 
 
 def _as_floats(part: pd.DataFrame) -> Floats:
-    """A view where the table is one float64 matrix; otherwise converted a slice at a time."""
+    """A view of the table if it is one float64 matrix, and otherwise a copy made in slices."""
     corner = part.iloc[:2].to_numpy(np.float64)
     if corner.flags.c_contiguous and not corner.flags.writeable:
         return np.ascontiguousarray(part.to_numpy(np.float64))
@@ -74,7 +71,7 @@ def _as_floats(part: pd.DataFrame) -> Floats:
     def convert(rows: slice) -> None:
         X[rows] = part.iloc[rows].to_numpy(np.float64)
 
-    # Turning columns into rows waits on memory, which two threads do side by side.
+    # Turning columns into rows mostly waits for memory, so a second thread helps.
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(convert, chunks(len(X), X.shape[1], 1 << 18)))
     return X
@@ -112,7 +109,7 @@ def dense_features(
 
 
 def _variances(values: Any) -> tuple[Floats, str]:
-    """Counts vary most where they are largest, so they are judged by their logarithms."""
+    """Each column's variance, and words for the note. Counts are judged by their logarithms."""
     count, width = values.shape
     stored = values.data if sparse.issparse(values) else values.ravel()
     some = stored[:: 1 + len(stored) // 100_000]
@@ -123,7 +120,7 @@ def _variances(values: Any) -> tuple[Floats, str]:
         cells = np.log1p(part.data) if counts else np.nan_to_num(part.data)
         sums += np.bincount(part.indices, cells, width)
         squares += np.bincount(part.indices, cells**2, width)
-    return squares / count - (sums / count) ** 2, " of log(1+x)" * bool(counts)
+    return squares / count - (sums / count) ** 2, " of log(1+x)" if counts else ""
 
 
 def filled_in(X: Floats, blank: Mask, reference: Floats) -> Floats:
@@ -133,6 +130,15 @@ def filled_in(X: Floats, blank: Mask, reference: Floats) -> Floats:
         values = reference[:, column]
         X[blank[:, column], column] = np.median(values[~np.isnan(values)])
     return X
+
+
+def blanks_note(blank: Mask, filler: str) -> str:
+    rows = counted(blank.any(axis=1).sum(), "row")
+    note = f"Filled {counted(blank.sum(), 'blank cell')} in {rows} with {filler}."
+    if len(bare := np.flatnonzero(blank.all(axis=1)) + 1):
+        where = ", ".join(map(str, bare[:5])) + (", …" if len(bare) > 5 else "")
+        note += f" Of these, {counted(len(bare), 'row')} had no value at all (row {where})."
+    return note
 
 
 def spread_ratio(X: Floats) -> float:
@@ -153,27 +159,6 @@ def has_mixed_units(X: Floats, names: Sequence[str], named: bool) -> bool:
     # Columns that are only numbered are of one kind, unless their scales say otherwise.
     low, high = np.percentile(spreads, [10, 90] if len(spreads) > 30 else [0, 100])
     return bool(high > (10 if len(spreads) > 30 else 3) * low)
-
-
-def text_of(column: pd.Series, blank: str = "") -> NDArray[Any]:
-    """A column as Python strings, with whole numbers written without a point."""
-    if column.dtype.kind == "f":
-        column = column.map(lambda value: f"{value:.15g}", na_action="ignore")
-    elif column.dtype.kind in "iu":
-        column = column.astype("string")
-    return column.astype("str").fillna(blank).to_numpy(object)
-
-
-def label_values(column: pd.Series) -> NDArray[Any]:
-    """Classes as whole numbers or text, with a class for the blanks; quantities as floats."""
-    if column.dtype.kind in "iuf":
-        values = column.to_numpy(np.float64, na_value=np.nan)
-        known = values[np.isfinite(values)]
-        if np.any(known != np.round(known)):
-            return values
-        if len(known) == len(values):
-            return values.astype(np.int64)
-    return text_of(column, NO_LABEL)
 
 
 def _spreads(X: Floats) -> Floats:

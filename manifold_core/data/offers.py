@@ -50,5 +50,5 @@ def question(kind: str, reason: str, readings: dict[str, Changes]) -> Offer:
 
 
 def reason(note: str) -> str:
-    """Without the options of an offer, for a place where they are buttons or do not apply."""
+    """A note without the options that it offers, for where they are buttons or do not apply."""
     return note.reason if isinstance(note, Offer) and note.reason else note

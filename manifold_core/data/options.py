@@ -57,7 +57,7 @@ def codes_from(text: str) -> tuple[float, ...]:
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """How to read a file. None means: decide from the file."""
+    """How to read a file. An option that is None is decided from the file."""
 
     encoding: str | None = None
     separator: str | None = None
@@ -152,7 +152,7 @@ class ReadOptions:
         return ReadOptions(**{n.removeprefix("labels_"): getattr(self, n) for n in LABELS_OPTIONS})
 
     def among(self, columns: Collection[str]) -> "ReadOptions":
-        """Without the roles that were chosen for other columns than these."""
+        """These options, without the roles that they give to columns other than `columns`."""
         return replace(
             self,
             features=tuple(name for name in self.features or () if name in columns) or None,
@@ -163,20 +163,20 @@ class ReadOptions:
         )
 
     def with_role(self, column: str, role: Role) -> "ReadOptions":
-        """These options with one column given a role, and relieved of any other."""
+        """These options, with `role` as the only role of `column`."""
 
-        def listed(names: tuple[str, ...], wanted: Role) -> tuple[str, ...]:
+        def updated_names(names: tuple[str, ...], wanted: Role) -> tuple[str, ...]:
             others = tuple(name for name in names if name != column)
             return (*others, column) if role == wanted else others
 
-        def single(name: str | None, wanted: Role) -> str | None:
+        def updated_name(name: str | None, wanted: Role) -> str | None:
             return column if role == wanted else "" if name == column else name
 
         return replace(
             self,
-            features=None if self.features is None else listed(self.features, "feature"),
-            include=listed(self.include, "feature"),
-            ignore=listed(self.ignore, "ignored"),
-            label=single(self.label, "label"),
-            name_column=single(self.name_column, "name"),
+            features=None if self.features is None else updated_names(self.features, "feature"),
+            include=updated_names(self.include, "feature"),
+            ignore=updated_names(self.ignore, "ignored"),
+            label=updated_name(self.label, "label"),
+            name_column=updated_name(self.name_column, "name"),
         )

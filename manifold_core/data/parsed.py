@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from manifold_core.data.dataset import Features
 from manifold_core.data.options import PARSE_OPTIONS, ReadOptions
 
-Declared = Literal["measure", "vector", "label", "text", "about", "other"]
-"""A "vector" is one item of a column of long vectors, and "about" describes the samples."""
+Declared = Literal["measure", "vector", "label", "text", "annotation", "other"]
+"""A "vector" is one item of a column of long vectors. An "annotation" describes the samples."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +22,7 @@ class Parsed:
 
     format: str
     table: pd.DataFrame
-    """Columns of numbers or of text, under distinct names. Beside a `matrix`, its annotations."""
+    """Columns of numbers or text under distinct names. With a `matrix`, they annotate its rows."""
     options: ReadOptions = field(default_factory=ReadOptions)
     """The parsing decisions that this format has, and `samples_in` where it fixes that."""
     name: str = ""

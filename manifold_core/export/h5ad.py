@@ -60,9 +60,9 @@ def h5ad_bytes(
             _add(obs, name, np.isin(np.arange(cells), rows))
 
         for result in results:
-            method = (
-                re.sub(r"\W", "_", result.settings.method) + "_spread" * result.settings.spreads
-            )
+            method = re.sub(r"\W", "_", result.settings.method)
+            if result.settings.spreads:
+                method += "_spread"
             key = _unused(f"X_{method}", {*_names(obsm), *_names(records)})
             coordinates = np.full((cells, result.coordinates.shape[1]), np.nan)
             coordinates[places] = result.coordinates

@@ -31,7 +31,8 @@ def data_stem(dataset: Dataset) -> str:
 def file_stem(result: Result) -> str:
     """Such as "penguins-lle", or "penguins-lle-spread"."""
     method = "-".join(re.findall(r"\w+", result.settings.method))
-    return f"{data_stem(result.prepared.dataset)}-{method}" + "-spread" * result.settings.spreads
+    stem = f"{data_stem(result.prepared.dataset)}-{method}"
+    return f"{stem}-spread" if result.settings.spreads else stem
 
 
 def coordinates_table(
@@ -104,7 +105,8 @@ def projection_table(result: Result) -> pd.DataFrame:
         # A constant feature has an infinite scale, and no weight.
         centre = preparer.mean_ + centre * np.nan_to_num(preparer.scale_, posinf=0)
     steps = preparer.preparation
-    first = ["log(1+x)"] * steps.log + ["unit-length rows"] * steps.unit_rows
+    nonlinear = {"log(1+x)": steps.log, "unit-length rows": steps.unit_rows}
+    first = [name for name, applied in nonlinear.items() if applied]
     table = pd.DataFrame(weights.T, columns=axis_names(result))
     table.insert(0, "Feature", dataset.feature_names)
     table.insert(1, f"Centre after {' then '.join(first)}" if first else "Centre", centre)
@@ -129,6 +131,6 @@ def _with_original(
 
 
 def _before(added: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
-    """New columns go first, where a wide table cannot hide them, and give way in a clash."""
+    """New columns go first, where a wide table cannot hide them, and are renamed in a clash."""
     names = distinct_names([*table.columns.tolist(), *added.columns])[table.shape[1] :]
     return pd.concat([added.set_axis(names, axis=1), table.reset_index(drop=True)], axis=1)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from manifold_core.arrays import Floats
-from manifold_core.data.cells import TRUTH, is_number, to_numbers
+from manifold_core.data.cells import TRUTH, is_number, is_whole, to_numbers
 from manifold_core.data.infer.blocks import block_among, restarts_of
 from manifold_core.data.infer.vocabulary import (
     DESIGN_NAMES,
@@ -29,7 +29,7 @@ _TICKED = re.compile(r"\d+([,;] ?\d+)+")
 
 
 class ColumnKind(NamedTuple):
-    """What a column looks like, before the user has a say."""
+    """What a column looks like, whatever role the user may give it."""
 
     kind: Literal["measure", "label", "class", "name", "counter", "quantity", "other"]
     reason: str
@@ -46,15 +46,19 @@ _DECLARED = {
 
 
 def column_kinds(
-    table: pd.DataFrame, decimal: str, own: range, measured: bool, declared: dict[str, Declared]
+    table: pd.DataFrame,
+    decimal: str,
+    data_columns: range,
+    all_measurements: bool,
+    declared: dict[str, Declared],
 ) -> dict[str, ColumnKind]:
-    """Only the columns at `own` can be measures, and all of them are if `measured`."""
+    """Only `data_columns` can be measurements. With `all_measurements`, all of them are."""
     kinds = {}
     examined: dict[str, Floats] = {}
     for at, (name, dtype) in enumerate(zip(table.columns.tolist(), table.dtypes, strict=True)):
-        inner = len(own) > WIDE and 5 <= at < own.stop - 5 and dtype.kind in "iuf"
+        inner = len(data_columns) > WIDE and 5 <= at < data_columns.stop - 5 and dtype.kind in "iuf"
         plain = inner and name not in declared and class_rank(name) is None
-        if at in own and (measured or plain or declared.get(name) == "vector"):
+        if at in data_columns and (all_measurements or plain or declared.get(name) == "vector"):
             kinds[name] = MEASURE
             continue
         column = table[name]
@@ -67,15 +71,15 @@ def column_kinds(
             kinds[name] = _of_text(column)
         elif at == 0 and _are_row_names(table, values):
             kinds[name] = ColumnKind("counter", "It numbers the rows.")
-        elif name.lower() == "y" and {"x", "X"} & set(table.columns) and at in own:
+        elif name.lower() == "y" and {"x", "X"} & set(table.columns) and at in data_columns:
             kinds[name] = MEASURE
         elif (kind := _of_numbers(name, _finite(values), at, len(table))) != MEASURE:
             kinds[name] = kind
-        elif at in own and declared.get(name) != "about":
+        elif at in data_columns and declared.get(name) != "annotation":
             kinds[name], examined[name] = MEASURE, values
         else:
             kinds[name] = _of_annotation(name, _finite(values))
-    if measured:
+    if all_measurements:
         return kinds
     kinds |= _clocks(kinds, examined)
     kinds |= _beside_the_block(table, decimal, kinds, declared)
@@ -124,7 +128,7 @@ def mostly_numbers(column: pd.Series, decimal: str, first: bool = False) -> Floa
     filled = column.dropna().astype("str")
     if not any(map(is_number, filled.iloc[:: max(1, len(filled) // 50)])):
         return None
-    # Zeros in front mark codes such as 007, unless the width varies too: then they are a slip.
+    # Leading zeros mark codes such as 007. A single one among varying widths is a typing error.
     padded = filled.str.fullmatch(r"0\d+|\d{16,}")
     if padded.any() and (first or padded.sum() > 1 or filled.str.len().nunique() == 1):
         return None
@@ -206,11 +210,6 @@ def _finite(values: Floats) -> Floats:
     return values if finite.all() else values[finite]
 
 
-def is_whole(values: Floats) -> bool:
-    parts = () if values.dtype.kind in "iu" else (values[:50], values)
-    return all(np.array_equal(part, np.rint(part)) for part in parts)
-
-
 def _numbered_classes(
     table: pd.DataFrame, examined: dict[str, Floats], kinds: dict[str, ColumnKind]
 ) -> dict[str, ColumnKind]:
@@ -228,7 +227,7 @@ def _numbered_classes(
         and -1 <= values[0] <= values[-1] <= 3 + 1.5 * len(values)
     ]
     classes = [name for name in kinds if kinds[name].kind in ("class", "label")]
-    # A copy of the label would give it away. Other categories may be measurements in words.
+    # A numbered copy of the label would give it away. A copy of another category may stay.
     labels = [name for name in classes if len(classes) == 1 or class_rank(name) is not None]
     copies = [n for n in coded if any(_same_groups(table[n], table[c]) for c in labels[:5])]
     if copies or classes or len(examined) < 3:
@@ -238,14 +237,14 @@ def _numbered_classes(
     first, *_, last = examined
     ends = [name for name in (last, first) if name in coded]
     for name in ends:
-        if name.startswith("Column ") and _sorts_the_rows(table[name], examined):
+        if name.startswith("Column ") and _separates_groups(table[name], examined):
             return {name: ColumnKind("class", "It has no name, and its numbers set groups apart.")}
     # In a wide table of counts, as of species, a few small numbers are nothing special.
     counts = len(kinds) > 20 and all(map(is_whole, levels.values()))
     return {} if counts else dict.fromkeys(ends[:1], MAYBE_CLASS)
 
 
-def _sorts_the_rows(codes: pd.Series, columns: dict[str, Floats]) -> bool:
+def _separates_groups(codes: pd.Series, columns: dict[str, Floats]) -> bool:
     """Whether its groups are of similar sizes, and lie in runs or differ much in a measurement."""
     sizes = codes.value_counts()
     others = pd.DataFrame({n: v for n, v in columns.items() if n != codes.name}, dtype=float)

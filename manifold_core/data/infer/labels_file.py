@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from manifold_core.arrays import Integers
-from manifold_core.data.infer.column_kinds import ColumnKind, is_whole
+from manifold_core.data.cells import is_whole, text_of
+from manifold_core.data.infer.column_kinds import ColumnKind
 from manifold_core.data.infer.vocabulary import ID_NAMES, ID_WORDS, class_rank, words_of
-from manifold_core.data.matrix import text_of
 from manifold_core.data.offers import offer, reason
 from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import Parsed
@@ -33,7 +33,7 @@ class Joined(NamedTuple):
 
 
 class LabelsFile:
-    """The file, read in each way that is plausible: only the samples can tell which is right."""
+    """A labels file, read in each plausible way, since only the join can tell which is right."""
 
     def __init__(self, filename: str, content: bytes, options: ReadOptions) -> None:
         self.options, asked = options, options.for_labels()
@@ -64,10 +64,11 @@ class LabelsFile:
     def join(self, data: pd.DataFrame, kinds: dict[str, ColumnKind], notes: list[str]) -> Joined:
         """`kinds` has the columns of `data` that could identify its samples."""
         identifiers = [name for name in kinds if kinds[name].kind in ("name", "counter")]
+        by_name = [] if self.options.join_by == "order" else self.readings
         matches = [
-            (merit, key, column, reading)
-            for reading in self.readings * (self.options.join_by != "order")
-            for merit, key, column in _matches(data[list(kinds)], identifiers, reading.table)
+            (score, key, column, reading)
+            for reading in by_name
+            for score, key, column in _matches(data[list(kinds)], identifiers, reading.table)
         ]
         if matches:
             _, key, column, reading = max(matches, key=lambda match: match[0])
@@ -80,11 +81,13 @@ class LabelsFile:
             if self.options.join_by is None:
                 _refuse_other_names(data[identifiers], reading.table)
                 notes.append(remark("join", "The labels file was joined by row order."))
-        said = [note for note in reading.notes if as_note(note).kind != "header"]
-        notes += [prefixed("Labels file: ", reason(note)) for note in said]
+        kept = [note for note in reading.notes if as_note(note).kind != "header"]
+        notes += [prefixed("Labels file: ", reason(note)) for note in kept]
         pick = partial(_picked, rows, column, reading.named)
         return Joined(
-            pick(reading.table), key, reading.verbatim and partial(_lazily, pick, reading.verbatim)
+            pick(reading.table),
+            key,
+            reading.verbatim and partial(_picked_as_written, pick, reading.verbatim),
         )
 
     def _in_order(self, count: int, notes: list[str]) -> Parsed:
@@ -116,12 +119,14 @@ def _picked(rows: Integers, key: str, named: bool, table: pd.DataFrame) -> pd.Da
     return table if named else table.set_axis(["Label"] if len(names) == 1 else names, axis=1)
 
 
-def _lazily(pick: Callable[..., pd.DataFrame], read: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+def _picked_as_written(
+    pick: Callable[..., pd.DataFrame], read: Callable[[], pd.DataFrame]
+) -> pd.DataFrame:
     return pick(read())
 
 
 def _has_header(cells: pd.DataFrame) -> bool | None:
-    """None where the first row is as likely a label as a title, as in a list of names."""
+    """Whether the first row is a header; None if that cannot be told, as in a list of names."""
     for _, column in cells.iloc[:, :20].items():
         first, *rest = text_of(column)
         sizes = pd.Series(rest).value_counts()
@@ -132,8 +137,8 @@ def _has_header(cells: pd.DataFrame) -> bool | None:
     return False if recurs else None
 
 
-def _keyed(ours: pd.Series, theirs: pd.Series) -> tuple[pd.Series, pd.Series]:
-    """Names as R and spreadsheets leave them alike: A-1 and a.1, or 007 and 7, are one name."""
+def _comparable_names(ours: pd.Series, theirs: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """Both columns in one spelling, since R turns A-1 into A.1 and a spreadsheet 007 into 7."""
 
     def loosely(names: pd.Series) -> pd.Series:
         names = names.str.casefold().str.replace(
@@ -164,7 +169,7 @@ def _counts_rows(column: pd.Series) -> bool:
 def _matches(
     data: pd.DataFrame, identifiers: list[str], table: pd.DataFrame
 ) -> Iterator[tuple[tuple[object, ...], str, str]]:
-    """Each pair of columns that share identifiers, with how well they do."""
+    """A score, the data's column and the labels' column, for each pair that shares identifiers."""
     distinct = {key for key in data if _is_distinct(data[key])}
     for column in filter(lambda name: _is_distinct(table[name]), table):
         for key in data:
@@ -173,7 +178,7 @@ def _matches(
             # Several samples may share a row, as the cells of one patient do.
             if key not in distinct and not (same_name or (not numeric and table.shape[1] > 1)):
                 continue
-            ours, theirs = _keyed(data[key], table[column])
+            ours, theirs = _comparable_names(data[key], table[column])
             shared = len(set(ours) & set(theirs) - {""})
             fewer, more = sorted([ours.nunique(), theirs.nunique()])
             needed = fewer / 2 if key in distinct else 0.9 * ours.nunique()
@@ -197,7 +202,7 @@ def _names_rows(table: pd.DataFrame, column: str) -> bool:
 def _rows_by_name(names: pd.Series, table: pd.DataFrame, column: str, notes: list[str]) -> Integers:
     """Each sample's row of `table`, or -1."""
     table = table.dropna(subset=column).drop_duplicates()
-    ours, theirs = _keyed(names, table[column])
+    ours, theirs = _comparable_names(names, table[column])
     if len(twice := table[column][(theirs.duplicated() & theirs.isin(ours)).to_numpy()]):
         raise DataError(f"The labels file has different rows for the same name: {listed(twice)}.")
     rows = ours.map(dict(zip(theirs, table.index, strict=True))).fillna(-1).to_numpy(np.intp)
@@ -205,8 +210,9 @@ def _rows_by_name(names: pd.Series, table: pd.DataFrame, column: str, notes: lis
     if len(missing := names[rows < 0]):
         text = f"has no row for {counted(len(missing), 'sample')}: {listed(missing)}."
         notes.append(warning("join", f"The labels file {text}"))
-    if unused := counted(int(np.sum(~theirs.isin(ours))), "row").removeprefix("0 rows"):
-        notes.append(remark("join", f"Found no sample for {unused} of the labels file."))
+    if unused := int(np.sum(~theirs.isin(ours))):
+        text = f"Found no sample for {counted(unused, 'row')} of the labels file."
+        notes.append(remark("join", text))
     return rows
 
 

@@ -10,10 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from manifold_core.data import limits
-from manifold_core.data.cells import is_number
+from manifold_core.data.cells import is_number, text_of
 from manifold_core.data.infer.blocks import like_named, restarts_of, sampled_numbers
 from manifold_core.data.infer.pictures import find_pictures
-from manifold_core.data.matrix import spread_ratio, text_of
+from manifold_core.data.matrix import spread_ratio
 from manifold_core.data.parsed import Parsed
 from manifold_core.wording import counted, quoted
 
@@ -44,7 +44,7 @@ _MOST_RATINGS = 11
 
 
 class Evidence(NamedTuple):
-    """What speaks for samples in columns."""
+    """The reason to think that the samples are in columns, if there is one."""
 
     reason: str = ""
     strong: bool = False
@@ -56,7 +56,7 @@ def _mostly(pattern: re.Pattern[str], names: list[str]) -> bool:
 
 
 def names_column(table: pd.DataFrame, named: bool) -> str | None:
-    """The column that names the rows: of genes or wavelengths, or else perhaps the first."""
+    """The column that names the rows. Genes and wavelengths come before the first column."""
     texts = table.select_dtypes(exclude="number").columns[:5]
     for name in texts:
         if _mostly(_GENE_ID, text_of(table[name][:: 1 + len(table) // 50]).tolist()):
@@ -96,7 +96,8 @@ def sample_columns(table: pd.DataFrame, names: list[str]) -> list[str]:
     return [name for name in names if name not in unlike]
 
 
-def _fits(labels: pd.DataFrame | None, count: int) -> bool:
+def _has_rows(labels: pd.DataFrame | None, count: int) -> bool:
+    """Whether the labels file has `count` rows, with or without a header."""
     return labels is not None and len(labels) - count in (0, 1)
 
 
@@ -107,12 +108,14 @@ def table_evidence(parsed: Parsed, labels: pd.DataFrame | None) -> Evidence:
     rows = text_of(table[title]).tolist() if title else []
     numeric = table.select_dtypes("number").columns.tolist()
     columns = sample_columns(table, [name for name in numeric if name != title])
-    if len(columns) < 2 or _fits(labels, len(table)):
+    if len(columns) < 2 or _has_rows(labels, len(table)):
         return Evidence()
     if labels is not None:
         known = set(map(str, labels.to_numpy().ravel().tolist()))
         by_name = sum(name in known for name in columns) > len(columns) / 2
-        if by_name or (len(columns) > 5 and _fits(labels, len(columns)) and not known & set(rows)):
+        if by_name or (
+            len(columns) > 5 and _has_rows(labels, len(columns)) and not known & set(rows)
+        ):
             return Evidence("the labels file has a row for each column", True)
     if len(columns) == table.shape[1] and not parsed.named and table.size < limits.LARGE_CELLS:
         return _matrix_evidence(table.to_numpy(np.float64)) or Evidence()
@@ -120,7 +123,8 @@ def table_evidence(parsed: Parsed, labels: pd.DataFrame | None) -> Evidence:
     if not parsed.named or about_samples:
         return Evidence()
     if 2 * len(set(rows)) <= len(table):
-        return Evidence("the columns are named like samples" * _mostly(_SAMPLE_NAME, columns))
+        like_samples = _mostly(_SAMPLE_NAME, columns)
+        return Evidence("the columns are named like samples") if like_samples else Evidence()
 
     some = rows[:: 1 + len(rows) // 5000]
     symbols = sum(_GENE_SYMBOL.match(name) is not None for name in some) >= max(3, len(some) / 200)
@@ -136,7 +140,7 @@ def table_evidence(parsed: Parsed, labels: pd.DataFrame | None) -> Evidence:
         return Evidence()
     values = table[columns].iloc[:: max(1, len(table) // 2000)].to_numpy(float, na_value=np.nan)
     ratio = spread_ratio(values)
-    if ratio <= _OTHER_SCALE and _agree(values):
+    if ratio <= _OTHER_SCALE and _columns_agree(values):
         signs.append("the values rise and fall together, on one scale")
         if replicates and len(columns) >= 20 and len(table) >= 1000:
             signs.append("the columns are named like groups of replicates")
@@ -155,7 +159,7 @@ def _in_replicates(names: list[str]) -> bool:
     return len(groups) > 1 and sum(groups) >= 0.7 * len(names)
 
 
-def _agree(values: NDArray[Any]) -> bool:
+def _columns_agree(values: NDArray[Any]) -> bool:
     """Whether the columns correlate in rank, as they do where each row has a level of its own."""
     some = values[:, :: max(1, values.shape[1] // 30)]
     correlations = pd.DataFrame(some).rank().corr().to_numpy()[np.triu_indices(some.shape[1], 1)]
@@ -171,12 +175,12 @@ def _matrix_evidence(array: NDArray[Any]) -> Evidence | None:
     if array.shape[1] >= 16 and find_pictures(array.T):
         return Evidence("each column forms a picture", True)
     some = array[:: 1 + len(array) // 500, :: 1 + array.shape[1] // 500].astype(np.float64)
-    if min(some.shape) > 2 and _scales(some.T) > _OTHER_SCALE * _scales(some):
+    if min(some.shape) > 2 and _scale_ratio(some.T) > _OTHER_SCALE * _scale_ratio(some):
         return Evidence("each row has a scale of its own, as a variable does")
     return None
 
 
-def _scales(values: NDArray[Any]) -> float:
+def _scale_ratio(values: NDArray[Any]) -> float:
     """How many times as large the large columns are as the small ones."""
     sizes = np.abs(np.nan_to_num(values, posinf=0, neginf=0)).mean(axis=0)
     low, high = np.percentile(sizes[sizes > 0], [10, 90]) if sizes.any() else (1, 1)
@@ -197,11 +201,11 @@ def array_evidence(
     array, matlab = parsed.array, parsed.format == "MATLAB"
     assert array is not None
     first, last = array.shape[0], array.shape[-1]
-    # Repeated values make a vector one of classes; names could be those of features.
+    # A vector with repeated values holds classes. One of names might name the features instead.
     classes = {len(v): name for name, v in vectors.items() if len(pd.unique(v)) <= len(v) / 2}
-    if first != last and (_fits(labels, first) or first in classes):
+    if first != last and (_has_rows(labels, first) or first in classes):
         return Evidence()
-    if first != last and (_fits(labels, last) or last in classes):
+    if first != last and (_has_rows(labels, last) or last in classes):
         holder = quoted(classes[last]) if last in classes else "the labels file"
         return Evidence(f"{holder} has a value for each column", True)
     if array.ndim > 2:
@@ -209,11 +213,12 @@ def array_evidence(
         square_first = len(sides) == 3 and sides[0] == sides[1] != sides[2]
         square_last = len(sides) == 3 and sides[0] != sides[1] == sides[2]
         counts = (square_first or (matlab and not square_last)) and array.shape[3:] != (3,)
-        return Evidence("the last axis counts the pictures" * counts, counts)
-    # A scene's pixels and a picture's are counted alike, so the sizes only raise the doubt.
+        return Evidence("the last axis counts the pictures", True) if counts else Evidence()
+    # The rows may be the bands of one scene or pictures of their own, so this is weak evidence.
     if lengths := _factors_of(last, parsed.others):
         return Evidence(f"{' × '.join(map(quoted, lengths))} counts a pixel for each column")
     if evidence := _matrix_evidence(array):
         return evidence
-    doubtful = (first <= 3 and last >= 10 * first) or (matlab and last > first)
-    return Evidence(f"it has only {counted(first, 'row')} for {last:,} columns" * doubtful)
+    if (first <= 3 and last >= 10 * first) or (matlab and last > first):
+        return Evidence(f"it has only {counted(first, 'row')} for {last:,} columns")
+    return Evidence()

@@ -25,7 +25,7 @@ class Picture:
     order: str
 
     def __str__(self) -> str:
-        colour = " in colour" * (len(self.shape) == 3)
+        colour = " in colour" if len(self.shape) == 3 else ""
         return f"{self.shape[1]} wide and {self.shape[0]} high{colour}, stored by {self.order}"
 
 
@@ -40,7 +40,7 @@ def pixel_columns(shape: tuple[int, ...], order: str) -> Integers:
 def settle_picture(
     data: Features, options: ReadOptions, known: Picture | None, matlab: bool, notes: list[str]
 ) -> Picture | None:
-    """The picture in each row: as chosen, as the format has it, or as the values leave no doubt."""
+    """The picture that each row holds. The options decide, then the format, then the values."""
     X, shape, order = data.values, options.image_shape, options.image_order
     if shape == ():
         return None
@@ -97,7 +97,10 @@ def find_pictures(rows: NDArray[Any], matlab: bool = False) -> list[Picture]:
         if len(steps)
         else 0
     )
-    layouts = [(1, 1), (3, 1)] * bool(uneven < 0.2) + [(3, 3)] * bool(uneven > 0.08)
+    # A layout is the number of colours, and the step from one pixel to the next.
+    layouts = [(1, 1), (3, 1)] if uneven < 0.2 else []
+    if uneven > 0.08:
+        layouts.append((3, 3))
     found: list[tuple[float, Picture]] = []
     for colours, step in layouts:
         pixels, rest = divmod(length, colours)
@@ -106,11 +109,11 @@ def find_pictures(rows: NDArray[Any], matlab: bool = False) -> list[Picture]:
                 continue
             down, far = change(line * step), change(line // 2 * step)
             dip = down < min(change((line - 1) * step), change((line + 1) * step))
-            # Planes of colour agree with each other. Grey that is as plausible asks for more.
+            # Planes of colour resemble each other. They must do so more if grey fits too.
             margin = 0.8 if found else 1
             planes = colours == step or change(pixels) < margin * far
             if dip and planes and max(down, change(step)) < 0.85 * far:
-                shape = (pixels // line, line, 3)[: 2 + (colours == 3)]
+                shape = (pixels // line, line, 3) if colours == 3 else (pixels // line, line)
                 order = "rows" if colours == step else "planes"
                 found.append((down, Picture(shape, order)))
     found.sort(key=lambda pair: pair[0])

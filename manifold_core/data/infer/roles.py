@@ -38,11 +38,20 @@ def assign_roles(
     chosen = _chosen_roles(options, list(kinds))
 
     def rank(name: str) -> tuple[object, ...]:
+        """How well a column suits as the label, with the weightiest reason first."""
         by_name, count = class_rank(name), table[name].nunique()
         named = len(CLASS_WORDS) if by_name is None else by_name
-        firm = name in added, kinds[name].kind == "label", count > 1
-        flag = str(table[name].iloc[0]).lower() in ("true", "false")
-        return *firm, -named, count <= 50, not flag, not kinds[name].numeric, name == last
+        is_flag = str(table[name].iloc[0]).lower() in ("true", "false")
+        return (
+            name in added,
+            kinds[name].kind == "label",
+            count > 1,
+            -named,
+            count <= 50,
+            not is_flag,
+            not kinds[name].numeric,
+            name == last,
+        )
 
     label, named_by = options.label, name_column(kinds, options)
     if label is None:
@@ -76,8 +85,8 @@ def name_column(kinds: dict[str, ColumnKind], options: ReadOptions) -> str:
     return first if options.name_column is None else options.name_column
 
 
-def role_notes(columns: list[Column], own: range, options: ReadOptions) -> list[str]:
-    """Say what became of the columns at `own`, where they are not plainly features."""
+def role_notes(columns: list[Column], data_columns: range, options: ReadOptions) -> list[str]:
+    """Say what became of the `data_columns`, where they are not plainly features."""
     notes: list[str] = []
     ignored: dict[str, list[Column]] = {}
     unlabelled = all(column.role != "label" for column in columns)
@@ -95,7 +104,7 @@ def role_notes(columns: list[Column], own: range, options: ReadOptions) -> list[
         elif column.role == "label" or (column.role == "name" and column.numeric):
             what = "labels" if column.role == "label" else "sample names"
             notes.append(remark("roles", f"The {what} come from {quoted(name)}. {reason}"))
-        elif column.role == "ignored" and at in own:
+        elif column.role == "ignored" and at in data_columns:
             ignored.setdefault(reason, []).append(column)
     for reason, alike in ignored.items():
         reason, them = (reason.replace("It", "Each", 1), "them") if alike[1:] else (reason, "it")
@@ -108,13 +117,13 @@ def role_notes(columns: list[Column], own: range, options: ReadOptions) -> list[
 
 
 def _chosen_roles(options: ReadOptions, names: list[str]) -> dict[str, Role]:
-    wishes: list[tuple[Role, tuple[str | None, ...]]] = [
+    asked: list[tuple[Role, tuple[str | None, ...]]] = [
         ("feature", (*(options.features or ()), *options.include)),
         ("ignored", options.ignore),
         ("name", (options.name_column,)),
         ("label", (options.label,)),
     ]
-    chosen = {name: role for role, wanted in wishes for name in wanted if name}
+    chosen = {name: role for role, wanted in asked for name in wanted if name}
     if unknown := sorted(chosen.keys() - set(names)):
         raise SettingError(
             f"There is no column called {listed(unknown)}. The columns are {listed(names, 12)}."

@@ -17,7 +17,7 @@ _NUMBER = re.compile(r"\d+([.,]\d+)?([eE][-+]\d+)?( \(\d+\)$)?")
 
 
 def words_of(name: str) -> list[str]:
-    """bulk_labels and MouseID are two words each."""
+    """The words of a name, in lower case. bulk_labels and MouseID have two each."""
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()) or [""]
 
 
@@ -27,6 +27,7 @@ def name_pattern(name: str) -> str:
 
 
 def class_rank(name: str) -> int | None:
+    """The place of a name's last word in `CLASS_WORDS`; None if it is not named like a class."""
     *before, last = [w for w in words_of(name) if w not in ("train", "test", "true")] or [""]
     if before and last in ("id", "code", "no", "num", "number", "name"):
         last = before.pop()

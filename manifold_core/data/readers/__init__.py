@@ -1,4 +1,7 @@
-"""A reader takes a file's content and the options, and gives `Parsed`. It loads on first use."""
+"""One reader for each format, imported on first use.
+
+A reader takes a file's content and the options, and gives `Parsed`.
+"""
 
 from dataclasses import replace
 from pkgutil import resolve_name
@@ -11,7 +14,20 @@ from manifold_core.errors import DataError, LabError
 
 
 def parse(content: bytes, filename: str, options: ReadOptions | None = None) -> Parsed:
-    """The cells of a file, whose format is told from its content."""
+    """The first stage of reading: the cells of a file, laid out as the file has them.
+
+    Parameters
+    ----------
+    content : the file's bytes, which decide its format.
+    filename : the name of the data set, also used in messages.
+    options : how to read it. Only those of `options.for_parsing()` matter here.
+
+    Examples
+    --------
+    >>> parsed = parse(b"a,b\\n1.5,x\\n2.5,y\\n", "small.csv")
+    >>> parsed.format, parsed.table.to_dict("list")
+    ('Delimited text', {'a': [1.5, 2.5], 'b': ['x', 'y']})
+    """
     limits.check_bytes(len(content))
     kind = "compressed"
     try:

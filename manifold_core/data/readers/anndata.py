@@ -11,10 +11,11 @@ import pandas as pd
 from scipy import sparse
 
 from manifold_core.data import limits
+from manifold_core.data.cells import plain_column
 from manifold_core.data.dataset import Features
 from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import Parsed, distinct_names
-from manifold_core.data.readers.frames import from_frame, plain_column
+from manifold_core.data.readers.frames import from_frame
 from manifold_core.data.readers.hdf5_file import sparse_of, values_of
 from manifold_core.data.readers.variables import choose
 from manifold_core.errors import DataError

@@ -1,15 +1,24 @@
-"""Delimited text: CSV, TSV and their kin."""
+"""Delimited text, such as CSV and TSV.
 
+Arrow cuts the text into cells where all rows have one length, and `csv` does so otherwise.
+"""
+
+import csv
 import io
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 
+from manifold_core.arrays import chunks
 from manifold_core.data import limits
 from manifold_core.data.cells import find_decimal, is_blank, is_number
 from manifold_core.data.offers import question
@@ -17,20 +26,25 @@ from manifold_core.data.options import SEPARATORS, ReadOptions
 from manifold_core.data.parsed import Parsed
 from manifold_core.data.readers import gene_tables
 from manifold_core.data.readers.grid import parse_grid
-from manifold_core.data.readers.layout import HEAD_ROWS, Layout, Rows, find_layout, usual_width
-from manifold_core.data.readers.orange import orange_layout
-from manifold_core.data.readers.records import read_body, records, with_plain_quotes
+from manifold_core.data.readers.layout import (
+    HEAD_ROWS,
+    Layout,
+    Rows,
+    find_layout,
+    padded,
+    usual_width,
+)
 from manifold_core.data.readers.text import as_utf8
 from manifold_core.errors import DataError
-from manifold_core.notes import remark
+from manifold_core.notes import remark, warning
 from manifold_core.wording import counted, listed
 
-HEAD_BYTES = 300_000
+_HEAD_BYTES = 300_000
 # NumPy prints a vector over many lines, which would pass for rows of the table.
 _WRAPPED_VECTOR = re.compile(rb'"(\w+\()?\[[-+\d.e ,]++\n [-+\d.e\s,]*+\][^"]{0,99}"')
-_MARK = re.compile(r"(#+!?|%+|//) *")
-_KEYWORD = re.compile(r"FIELDS|\w+:")
 _EXCEL_ERROR = r"^#[A-Z/0]+[!?]$|^#N/?[AV]$|^###+$"
+_WHOLE = re.compile(r"((0|-?[1-9]\d{0,8})\n)+")
+_PLAIN = re.compile(r"(-?(0|[1-9]\d{0,14})(\.\d*)?([eE][-+]?\d+)?\n)+")
 
 
 def read(content: bytes, options: ReadOptions, verbatim: bool = False) -> Parsed:
@@ -46,16 +60,16 @@ def read(content: bytes, options: ReadOptions, verbatim: bool = False) -> Parsed
 
     format = "GCT" if gene_tables.GCT.match(data) else "Delimited text"
     format = "GEO series matrix" if gene_tables.GEO.match(data) else format
-    free = format == "Delimited text"
-    if free:
+    is_plain = format == "Delimited text"
+    if is_plain:
         skipped = options.skip_rows or 0
         separator = options.separator or _find_separator(_head_lines(data, skipped)[skipped:])
-        data = with_plain_quotes(data, separator)
+        data = _with_plain_quotes(data, separator)
         head, ends = [], [0]
-        for row, line in records(iter(_head_lines(data, skipped)), separator):
+        for row, line in _records(iter(_head_lines(data, skipped)), separator):
             head.append([cell.strip() for cell in row])
             ends.append(line)
-        layout = orange_layout(head, options) or _layout_below_comments(head, options)
+        layout = find_layout(head, options, comments=True)
         above, head = ends[layout.start], head[layout.start :]
     else:
         gct = format == "GCT"
@@ -67,49 +81,17 @@ def read(content: bytes, options: ReadOptions, verbatim: bool = False) -> Parsed
     early = [cell for row in sample for cell in row[:100]]
     if verbatim or (options.decimal or find_decimal(early, separator, [])) != ".":
         sample = []
-    body = read_body(data, above, separator, layout, sample, notes)
+    body = _read_body(data, above, separator, layout, sample, notes)
     decimal = options.decimal or find_decimal(early + _some_cells(body), separator, notes)
-    comments = options.comments if free else False
+    comments = options.comments if is_plain else False
     body, comments = _without_comments(body, comments, notes)
     made = ReadOptions(encoding, separator, decimal, options.header, comments=comments)
     parsed = parse_grid(format, body, layout, made, verbatim)
-    made = parsed.options if free else ReadOptions(encoding, decimal=decimal, samples_in="columns")
+    made = (
+        parsed.options if is_plain else ReadOptions(encoding, decimal=decimal, samples_in="columns")
+    )
     cells = partial(_as_written, content, options)
     return replace(parsed, options=made, notes=notes + parsed.notes, verbatim=cells)
-
-
-def _layout_below_comments(head: Rows, options: ReadOptions) -> Layout:
-    """A comment above the table is its header only if it has no other, and the words fit."""
-    width = usual_width([row for row in head if any(row)] or [[]])
-    comments = {}
-    for at, row in islice(enumerate(head), options.skip_rows, None):
-        # "#OTU ID" and "% fat" are the names of columns.
-        if row and _MARK.match(row[0]) and (len(row) != width or row[0].startswith(("# ", "#!"))):
-            comments[at] = row
-        elif any(row):
-            break
-    rows = [[] if at in comments else row for at, row in enumerate(head)]
-    if not comments or not any(map(any, rows)):
-        return find_layout(head, options)
-    below = rows[options.skip_rows or 0 :]
-    fitting = {at: names for at, row in comments.items() if (names := _names_in(row, width))}
-    if fitting and options.header is not False and not find_layout(below, ReadOptions()).names:
-        # Titles come before a header. PLUMED's "#!" lines begin with it.
-        at = min(fitting) if comments[min(fitting)][0].startswith("#!") else max(fitting)
-        rows[at] = fitting[at]
-    layout = find_layout(rows, options)
-    above = [" ".join(row) for at, row in comments.items() if at < layout.top]
-    return replace(layout, titles=above + layout.titles)
-
-
-def _names_in(comment: list[str], width: int) -> list[str] | None:
-    """The columns' names in a line such as "# x y z" or "#! FIELDS x y z"."""
-    first, *rest = comment
-    cells = [_MARK.sub("", first, count=1), *rest]
-    cells = cells if cells[0] or len(cells) == width else rest
-    if len(cells) == width + 1 and _KEYWORD.fullmatch(cells[0]):
-        cells = cells[1:]
-    return cells if len(cells) == width and not any(cell.endswith(":") for cell in cells) else None
 
 
 def _without_comments(
@@ -125,7 +107,7 @@ def _without_comments(
         return body, None
     cells = [cell for cell in map(str.strip, others[:20].to_pylist()) if not is_blank(cell)]
     among_numbers = bool(cells) and all(map(is_number, cells))
-    # Colours, ranks and tags start with # too: most of a column's, or any in a list of labels.
+    # Colours, ranks and tags start with # too. They fill most of a column, or a list of labels.
     if skip is None and not among_numbers and (len(found) >= len(others) or body.num_columns == 1):
         skip = False
     if skip is False:
@@ -145,7 +127,7 @@ def _as_written(content: bytes, options: ReadOptions) -> pd.DataFrame:
 
 def _some_cells(body: pa.Table) -> list[str]:
     rows = pa.array(range(0, body.num_rows, max(1, body.num_rows // 100)), pa.int64())
-    # Columns that came as numbers have their say too.
+    # Columns that Arrow read as numbers count towards the decimal mark too.
     return [str(cell) for column in body.columns[:100] for cell in column.take(rows).to_pylist()]
 
 
@@ -158,24 +140,25 @@ def _head_lines(data: bytes, skipped: int) -> list[str]:
             limits.check_columns(max(line.count(sign.encode()) for sign in SEPARATORS))
         lines.append(line.decode())
         size += len(line)
-        if size > HEAD_BYTES and len(lines) > skipped + 12:
+        if size > _HEAD_BYTES and len(lines) > skipped + 12:
             break
     return lines
 
 
 def _find_separator(lines: list[str]) -> str:
-    """The sign that cuts the lines into equally many cells, some of them numbers."""
+    """The character that cuts each line into equally many cells, some of which are numbers."""
     if lines and (declared := re.fullmatch(r'"?sep=(.)"?\n', lines[0])):
         return declared[1]
 
     lines = [line for line in lines if line.count('"') % 2 == 0]
     joined = "".join(lines)
 
-    def merit(separator: str) -> tuple[bool, bool, float]:
+    def score(separator: str) -> tuple[bool, bool, float]:
+        """Whether it is plausible, whether it gives numbers, and the share of even rows."""
         if separator not in joined and not (separator == " " and "\t" in joined):
             return False, False, 0
         try:
-            rows = [row for row, _ in records(iter(lines), separator) if any(row)]
+            rows = [row for row, _ in _records(iter(lines), separator) if any(row)]
         except DataError:
             rows = []
         if not rows or (width := usual_width(rows)) < 2:
@@ -186,13 +169,164 @@ def _find_separator(lines: list[str]) -> str:
         cells = [cell.strip() for row in even[:10] for cell in row[:30]]
         numbers = sum(map(is_number, cells))
         if separator == " ":
-            # Spaces also part the words of a name, and follow other separators.
+            # Spaces also stand between the words of a name, and after other separators.
             after_sign = sum(cell.endswith((",", ";", "|")) for cell in cells) >= len(even[:10])
             if after_sign or numbers <= len(even[:10]):
                 return False, False, 0
         return share >= 0.5 or numbers > 0, numbers > 0, share
 
-    merits = {separator: merit(separator) for separator in SEPARATORS}
-    best = max(merits, key=lambda separator: merits[separator])
+    scores = {separator: score(separator) for separator in SEPARATORS}
+    best = max(scores, key=lambda separator: scores[separator])
     bare = not joined.strip(",\n")
-    return best if merits[best][0] else "," if bare else "\t"
+    return best if scores[best][0] else "," if bare else "\t"
+
+
+def _records(lines: Iterator[str], separator: str) -> Iterator[tuple[list[str], int]]:
+    """Each row with the number of its last line."""
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        for row in reader:
+            yield row, reader.line_num
+    except csv.Error:
+        raise DataError(
+            "A quotation mark is never closed, or a cell is too long for a table. "
+            "The file may be cut short."
+        ) from None
+
+
+def _with_plain_quotes(data: bytes, separator: str) -> bytes:
+    """Escape a quotation mark that a complete row leaves open, so that it swallows no other rows.
+
+    Between tabs or spaces it is a plain character, as in a list of words. In CSV it is an error.
+    """
+    if b'"' not in data:
+        return data
+    lines, sign = data.split(b"\n"), separator.encode()
+    odd = [at for at, line in enumerate(lines) if line.count(b'"') % 2]
+    cut = None if separator == " " else sign
+    width = usual_width([line.split(cut) for line in lines[:HEAD_ROWS] if line.strip()])
+    rows = {at: lines[at].split(cut) for at in odd}
+    if not rows or any(len(row) != width for row in rows.values()):
+        return data
+    for at, row in rows.items():
+        opens = [cell.startswith(b'"') and cell.count(b'"') % 2 == 1 for cell in row]
+        if any(opens) and separator not in "\t ":
+            raise DataError(f"A quotation mark on line {at + 1:,} is never closed on that line.")
+        escaped = (
+            b'"%b"' % c.replace(b'"', b'""') if o else c for c, o in zip(row, opens, strict=True)
+        )
+        lines[at] = sign.join(escaped)
+    return b"\n".join(lines)
+
+
+def _read_body(
+    data: bytes, above: int, separator: str, layout: Layout, sample: Rows, notes: list[str]
+) -> pa.Table:
+    """The cells below the first `above` lines, as text, so that nothing is lost before typing.
+
+    Columns of plain numbers, judged by `sample`, come as numbers, which is quicker.
+    """
+    offset = sum(len(line) for line in islice(io.BytesIO(data), above))
+    text = [pa.string()] * layout.width
+    quoted = data.find(b'"', offset) >= 0
+    # Arrow misreads a space before a quotation mark, and overlooks a mark left open.
+    odd = quoted and (f'{separator} "'.encode() in data or data.count(b'"') % 2)
+
+    def check_size() -> None:
+        limits.check_cells((data.count(b"\n", offset), layout.width))
+
+    if separator != " " and not odd:
+        if len(data) > limits.MAX_CELLS:  # In even rows, every cell takes a byte.
+            check_size()
+        end = len(data) - max(0, len(data[-999:]) - len(data[-999:].rstrip(b"\n")) - 1)
+        typed = _plain_types(sample, data) if sample else text
+        for kinds in [typed] if typed == text else [typed, text]:
+            with suppress(pa.ArrowInvalid):
+                return _split(pa.py_buffer(data)[offset:end], separator, kinds, quoted)
+    check_size()
+    even = io.BytesIO()
+    sink = io.TextIOWrapper(even, "utf-8", newline="")
+    csv.writer(sink).writerows(_rows_of_equal_length(data, offset, above, separator, layout, notes))
+    sink.write("\n")
+    sink.flush()
+    return _split(pa.py_buffer(even.getvalue()), ",", text, quoted=True)
+
+
+def _plain_types(sample: Rows, data: bytes) -> list[pa.DataType]:
+    columns = ["\n".join(cells) + "\n" for cells in zip(*sample, strict=True)]
+    whole = [_WHOLE.fullmatch(column) is not None for column in columns]
+    integer = pa.int32() if any(whole) and not _has_padded_number(data) else pa.string()
+    return [
+        integer if is_whole else pa.float64() if _is_fractional(column) else pa.string()
+        for column, is_whole in zip(columns, whole, strict=True)
+    ]
+
+
+def _is_fractional(column: str) -> bool:
+    return "." in column and _PLAIN.fullmatch(column) is not None
+
+
+def _has_padded_number(data: bytes) -> bool:
+    """Whether any cell may begin as 007 does."""
+    signs = np.frombuffer(data, np.uint8)
+    for part in chunks(len(signs), 1):
+        block = signs[part.start : part.stop + 2]
+        digit = block - ord("0") < 10
+        inside = digit | (block == ord(".")) | (block == ord("-"))
+        if np.any(~inside[:-2] & (block[1:-1] == ord("0")) & digit[2:]):
+            return True
+    return False
+
+
+def _split(data: pa.Buffer, separator: str, kinds: list[pa.DataType], quoted: bool) -> pa.Table:
+    types = {str(number): kind for number, kind in enumerate(kinds)}
+    # A block holds many rows, or a wide table would be cut into countless tiny arrays.
+    block_size = min(max(1 << 19, len(kinds) << 13), 1 << 30)
+    return pyarrow.csv.read_csv(
+        data,
+        pyarrow.csv.ReadOptions(column_names=list(types), block_size=block_size),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False
+        ),
+        pyarrow.csv.ConvertOptions(column_types=types, null_values=[]),
+    )
+
+
+def _rows_of_equal_length(
+    data: bytes, offset: int, above: int, separator: str, layout: Layout, notes: list[str]
+) -> Iterator[list[str]]:
+    """The rows at the table's width, where that is safe, or an error that names the line."""
+    source = io.BytesIO(data)
+    source.seek(offset)
+    width = layout.width
+    short, comments, previous, last = [], 0, above, 0
+    for row, line in _records(map(bytes.decode, source), separator):
+        first, previous = previous + 1, line + above
+        if previous > first and row[-1].endswith("\n") and source.tell() == len(data):
+            raise DataError(f"A quotation mark on line {first:,} is never closed.")
+        if not "".join(row).strip():
+            yield [""] * width
+            continue
+        if len(row) != width and row[0].startswith(("#", "```")):
+            comments += 1
+            continue
+        # A remark has one cell, and is judged with the footer.
+        lone = len(row) == 1 and not is_number(row[0].strip())
+        if "".join(row[width:]).strip() or (separator == " " and len(row) < width and not lone):
+            raise DataError(
+                f"Line {first:,} has {counted(len(row), 'value')} where the table has "
+                f"{counted(width, 'column')}. Mend or delete it, or choose another separator."
+            )
+        if len(row) < width and not lone:
+            short.append(first)
+        last = first
+        yield padded(row, width)
+    if short == [last] and not data.endswith(b"\n"):
+        raise DataError(f"The file seems cut short: it ends in the middle of line {last:,}.")
+    if short:
+        text = f"Found {counted(len(short), 'row')} with fewer than {width:,} values, first on line"
+        notes.append(warning("short rows", f"{text} {short[0]:,}; the missing cells are blanks."))
+    if comments:
+        notes.append(remark("skipped", f"Skipped {counted(comments, 'comment line')}."))

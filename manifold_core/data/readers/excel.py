@@ -23,7 +23,6 @@ from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import Parsed
 from manifold_core.data.readers.grid import parse_grid
 from manifold_core.data.readers.layout import HEAD_ROWS, Layout, find_layout
-from manifold_core.data.readers.orange import orange_layout
 from manifold_core.errors import DataError, SettingError
 from manifold_core.notes import remark
 from manifold_core.wording import listed, quoted
@@ -70,7 +69,7 @@ def read(content: bytes, options: ReadOptions) -> Parsed:
     rows += ([_as_text(cell, decimal) for cell in row] for row in stored)
     head = rows[: max(sheet.start[0], options.skip_rows or 0) + HEAD_ROWS]
     head = [[cell.strip() for cell in row] for row in head]
-    layout = orange_layout(head, options) or find_layout(head, options)
+    layout = find_layout(head, options)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges if tells_merges else ():
         # A cell that is merged down the table belongs to each of its rows.
         if layout.start <= top < len(rows) and 0 <= (at := left - sheet.start[1]) < sheet.width:

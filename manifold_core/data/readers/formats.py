@@ -18,10 +18,10 @@ class Format(NamedTuple):
     reader: str
     signature: bytes
     extensions: str = ""
-    """Those that promise this format."""
+    """A file with one of these extensions is expected to be in this format."""
 
 
-class Found(NamedTuple):
+class Identified(NamedTuple):
     format: Format
     content: bytes
     notes: list[str]
@@ -36,7 +36,7 @@ MATLAB = Format("MATLAB", "matlab:read", rb"MATLAB \d.\d M|(?s:.{124})(\0\x01IM|
 MARKET = Format("Matrix Market", "tenx:read_market", rb"%%?MatrixMarket", "mtx")
 WORDS = Format(
     "word vector",
-    "vectors:read_words",
+    "machine_learning:read_words",
     # A line of two counts; or else long lines, with a negative number that no header has.
     _BOM
     + rb"\d+ \d+ ?\r?\n\S+(?:%b){2,}+ ?\r?\n" % _NUMBER
@@ -71,8 +71,8 @@ FORMATS = (
            _BOM + rb"\d+[ \t]+\d+[ \t]+1\s*[\r\n]#|#numeric\s+#"),
     Format("JSON", "json_table:read", _BOM + rb'\s*(\{\s*"|\[\s*[\[{]|\[.*,.*\]\s*\n\s*\[)',
            "json jsonl"),
-    Format("idx", "vectors:read_idx", rb"\0\0[\x08\x09\x0b-\x0e][\x01-\x04]"),
-    Format("libsvm", "vectors:read_libsvm", _BOM + rb"(#.*\n|[-+\d.e,]+\s*\n)*[-+\d.e,]*"
+    Format("idx", "machine_learning:read_idx", rb"\0\0[\x08\x09\x0b-\x0e][\x01-\x04]"),
+    Format("libsvm", "machine_learning:read_libsvm", _BOM + rb"(#.*\n|[-+\d.e,]+\s*\n)*[-+\d.e,]*"
            rb"([ \t]+(qid|\d+):[-+\d.eE]+)++[ \t]*(#.*)?[\r\n]"),
     WORDS,
 )  # fmt: skip
@@ -103,7 +103,7 @@ _REFUSED = {
 }
 
 
-def identify(content: bytes, filename: str) -> Found:
+def identify(content: bytes, filename: str) -> Identified:
     """Choose the reader by content. The extension only helps to explain a mismatch."""
     content, name = unpacked(content), filename
     notes: list[str] = []
@@ -129,7 +129,7 @@ def identify(content: bytes, filename: str) -> Found:
     elif promised is not format and suffix not in (".zip", ".txt"):
         text = f"The file is named {suffix} but is in {format.name} format; read as such."
         notes.append(remark("format", text))
-    return Found(format, content, notes)
+    return Identified(format, content, notes)
 
 
 def open_zip(content: bytes, encoding: str | None = None) -> tuple[zipfile.ZipFile, str]:
@@ -143,7 +143,7 @@ def open_zip(content: bytes, encoding: str | None = None) -> tuple[zipfile.ZipFi
 
 
 def zip_members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
-    """The files of a zip, less folders and what operating systems hide in them."""
+    """The files of a zip, without its folders and the hidden files of operating systems."""
     hidden = re.compile(r"(^|/)(__MACOSX/|\.[^./]|Thumbs\.db$|desktop\.ini$)")
     return [m for m in archive.infolist() if not m.is_dir() and not hidden.search(m.filename)]
 

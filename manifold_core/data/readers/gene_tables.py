@@ -55,8 +55,8 @@ def read_classes(content: bytes, options: ReadOptions) -> Parsed:
     keys = next(keys for keys in (names, numbers, seen) if set(seen) <= set(keys))
     notes: list[str] = []
     if keys is numbers and seen != sorted(seen, key=int):
-        said = f"Class 0 is taken as {quoted(names[0])}, which GSEA would call class {seen[0]}."
-        notes.append(warning("labels", said))
+        message = f"Class 0 is taken as {quoted(names[0])}, which GSEA would call class {seen[0]}."
+        notes.append(warning("labels", message))
     classes = pd.DataFrame({"Class": codes})["Class"].map(dict(zip(keys, names, strict=False)))
     return Parsed("CLS", classes.to_frame(), notes=notes, declared={"Class": "text"})
 

@@ -52,10 +52,9 @@ def parse_grid(
         cells = body.column(at)
         column = pd.Series(cells, dtype="str") if verbatim else typed(cells, options.decimal or ".")
         if column.dtype in (np.int32, np.int64):
-            reach = max(int(column.max()), -int(column.min()))
-            column = column.astype(
-                np.min_scalar_type(-1 - reach) if large else np.int64, copy=False
-            )
+            largest = max(int(column.max()), -int(column.min()))
+            dtype = np.min_scalar_type(-1 - largest) if large else np.int64
+            column = column.astype(dtype, copy=False)
         columns[name] = column
 
     guessed = options.header is None and layout.samples_in is None
@@ -135,7 +134,7 @@ def _without_footer(body: pa.Table, notes: list[str]) -> pa.Table:
     while end > 2 and body.num_columns > 1 and len(footer) < 20:
         filled = ((text, cells) for cells in body.columns if (text := _cell(cells, end - 1)))
         (first, names), *rest = islice(filled, 2)
-        # A sample without measurements is named as the others are, and a remark is not.
+        # A sample without measurements has a name like those above it, and a remark has not.
         above = [_cell(names, row) for row in range(0, end // 2 + 1, 1 + end // 100)]
         marks = [sign for sign in "#!`*:" if not any(sign in name for name in above)]
         prose = first.count(" ") > 1 + max(name.count(" ") for name in above)

@@ -12,9 +12,10 @@ import pandas as pd
 from scipy.spatial.distance import squareform
 
 from manifold_core.data import limits
+from manifold_core.data.cells import whole_if_exact
 from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import Parsed
-from manifold_core.data.readers.frames import from_frame, scale_items, whole_if_exact
+from manifold_core.data.readers.frames import from_frame, scale_items
 from manifold_core.data.readers.variables import choose, parse_variables, ranked
 
 
@@ -32,15 +33,15 @@ def read_spss(content: bytes, options: ReadOptions) -> Parsed:
 
 def _with_value_labels(format: str, read: Callable[..., Any], content: bytes) -> Parsed:
     """A column whose every value has a label holds categories, and gets the labels' words."""
-    _, about = read(io.BytesIO(content), metadataonly=True)
-    limits.check_columns(about.number_columns)
-    limits.check_cells((about.number_rows or 0, about.number_columns))
+    _, metadata = read(io.BytesIO(content), metadataonly=True)
+    limits.check_columns(metadata.number_columns)
+    limits.check_cells((metadata.number_rows or 0, metadata.number_columns))
     # A file need not state its rows, so one more than the limit allows is the most that is read.
-    most = limits.MAX_CELLS // max(1, about.number_columns) + 1
-    frame, about = read(io.BytesIO(content), row_limit=0 if about.number_rows else most)
+    most = limits.MAX_CELLS // max(1, metadata.number_columns) + 1
+    frame, metadata = read(io.BytesIO(content), row_limit=0 if metadata.number_rows else most)
     for name in frame.select_dtypes("float"):
         frame[name] = whole_if_exact(frame[name])
-    labels = about.variable_value_labels
+    labels = metadata.variable_value_labels
     items = scale_items({name: words.items() for name, words in labels.items()})
     for name, words in labels.items():
         if name not in items and frame[name].dropna().isin(list(words)).all():
@@ -63,7 +64,7 @@ def read_r(content: bytes, options: ReadOptions) -> Parsed:
         beside = {n: v for n, v in arrays.items() if v.shape == (len(frame),) and n not in frame}
         parsed = from_frame("R", frame.assign(**beside))
         for name in beside:
-            parsed.declared.setdefault(name, "about")
+            parsed.declared.setdefault(name, "annotation")
     made = ReadOptions(variable=chosen or parsed.options.variable)
     return replace(parsed, options=made, variables=tuple(tables), notes=notes + parsed.notes)
 

@@ -12,11 +12,11 @@ import scipy.io
 from scipy import sparse
 
 from manifold_core.data import limits
+from manifold_core.data.cells import plain_column
 from manifold_core.data.dataset import Features
 from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import Parsed, distinct_names
 from manifold_core.data.readers.formats import unpacked, zip_members
-from manifold_core.data.readers.frames import plain_column
 from manifold_core.data.readers.hdf5_file import sparse_of, values_of
 from manifold_core.data.readers.variables import choose, parse_matrix
 from manifold_core.errors import DataError
@@ -34,7 +34,8 @@ def from_hdf5(groups: dict[str, Any], options: ReadOptions) -> Parsed:
     group = groups[genome]
     counts = sparse_of(group, values_of(group["shape"])[::-1], sparse.csr_array)
     paths = ["barcodes", "gene_names"] if older else ["barcodes", "features/name"]
-    paths += ["features/feature_type"] * ("features/feature_type" in group)
+    if "features/feature_type" in group:
+        paths.append("features/feature_type")
     columns = [plain_column(values_of(group[path])) for path in paths]
     if not older:
         return _counts(counts, options, *columns)

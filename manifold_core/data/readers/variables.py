@@ -10,10 +10,11 @@ import pandas as pd
 from scipy import sparse
 
 from manifold_core.data import limits
+from manifold_core.data.cells import plain_numbers
 from manifold_core.data.dataset import Features
 from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import Declared, Parsed, numbered
-from manifold_core.data.readers.frames import from_frame, plain_numbers
+from manifold_core.data.readers.frames import from_frame
 from manifold_core.errors import DataError, SettingError
 from manifold_core.notes import remark
 from manifold_core.wording import listed, quoted

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from manifold_core.data import limits
+from manifold_core.data.cells import plain_column, whole_if_exact
 from manifold_core.data.infer.vocabulary import class_rank
 from manifold_core.data.options import ReadOptions
 from manifold_core.data.parsed import Declared, Parsed, distinct_names
-from manifold_core.data.readers.frames import plain_column, scale_items, whole_if_exact
+from manifold_core.data.readers.frames import scale_items
 from manifold_core.data.readers.text import as_utf8
 from manifold_core.errors import DataError
 from manifold_core.notes import remark
@@ -21,7 +22,7 @@ from manifold_core.wording import counted
 _TYPE = r"""(?im)^[ \t]*@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*"""
 _QUOTED = r"""('(?:\\.|[^'\n])*'|"(?:\\.|[^"\n])*")"""
 _QUOTED_OR_COMMENT = re.compile(_QUOTED + r"|[ \t]*%.*")
-# Nor does it know that tabs may part the values, or that a row may end in its weight.
+# Nor does it know that tabs may separate the values, or that a row may end in its weight.
 _QUOTED_OR_TAB = re.compile(_QUOTED + r"|\{.*\}|(?<=[^\s,])( *\t[ \t]*)(?=[^\s,])")
 _WEIGHT = re.compile(r"(?m)(?<=[^\s,])[, \t]+\{ *[\d.eE+-]+ *\}[ \t]*$")
 _GRADE = re.compile(r"-?(0|[1-9][0-9]*)")
