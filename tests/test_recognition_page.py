@@ -1,7 +1,7 @@
 from urllib.parse import parse_qsl
 
 import pytest
-from headless import opened, views
+from headless import opened, settings, views
 
 from manifold_core.ui.link import read_link, write_link
 from pages.widgets import recognition_run
@@ -26,14 +26,14 @@ def curves(app):
 )
 def test_only_a_stored_study_picks_on_the_test_rows_and_the_link_reopens_it(query, session, choice):
     app = opened("recognition", query, **session)
-    link = dict(parse_qsl(write_link(app.session_state.settings)))
+    link = dict(parse_qsl(write_link(settings(app))))
     assert link["choose"] == choice
     assert curves(opened("recognition", link)) == curves(app)
 
 
 def test_a_stored_link_without_a_study_leads_to_a_fair_one():
     app = opened("recognition", {"v": "1", "data": "wine"}, stored_link_to="Explore")
-    assert app.session_state.settings["choose"] == "tuned"
+    assert settings(app)["choose"] == "tuned"
 
 
 def test_the_page_is_drawn_after_each_method_the_quickest_first(monkeypatch):

@@ -42,11 +42,9 @@ _UNTUNED_STUDY_FIELDS = (
 
 def set_default_tuning() -> None:
     """Studies are tuned, except those of stored links, which keep the results that they had."""
-    values, opened = state.values(), st.session_state.stored_link_to
+    values, opened = state.values(), state.workspace().visit.stored_link_to
     if values.get("choose") is None:
-        stored = opened == st.session_state.page or (
-            opened and values.keys() & _UNTUNED_STUDY_FIELDS
-        )
+        stored = opened == state.page() or (opened and values.keys() & _UNTUNED_STUDY_FIELDS)
         state.put(choose="test" if stored else "tuned")
 
 
