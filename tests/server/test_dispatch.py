@@ -222,7 +222,7 @@ def test_what_cannot_be_pickled_is_named():
 def test_a_shared_server_reads_in_a_worker_under_its_limits_and_keeps_nothing(
     jobs, cache, monkeypatch
 ):
-    assert dispatch.read(os.getpid, 100) == os.getpid()
+    assert dispatch.read(os.getpid, 100) == os.getpid() != dispatch.read(os.getpid, 10**9)
     monkeypatch.setattr(limits, "_current", Limits(True, 1e12, 600))
     monkeypatch.setattr(jobs.lanes[0], "idle", [])
     assert dispatch.read(os.getpid, 100) != os.getpid()

@@ -75,7 +75,8 @@ def read(call: Callable[[], T], size: int) -> T:
     """The value of `call`, which reads files of `size` bytes. Nothing of it is cached."""
     cost = estimates.reading(size)
     # A small file can unpack to a large one, so a shared server never reads one itself.
-    if not limits.current().shared and tier(cost, limits.current()) <= Tier.QUICK:
+    # A personal one does if it has ample memory, as each change of a column would take seconds.
+    if not limits.current().shared and tier(cost, limits.current()) <= Tier.SHORT:
         return call()
     request, contents = _request(call, lambda part: type(part) is bytes and len(part) > 10_000)
     answer = _answer(("reading", object()), request, contents, cost)
