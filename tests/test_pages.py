@@ -115,7 +115,7 @@ def test_removing_a_panel_keeps_the_settings_of_those_after_it():
     app = opened("compare", {name: str(value) for name, value in query.items()})
     labelled(app.selectbox, "Method 3").select("none")
     assert panels(changed(app))[2]["title"] == "LLE, k=20, reg=0.1"
-    assert app.session_state.settings["k_4"] is None
+    assert app.session_state.workspace.settings["k_4"] is None
 
 
 def test_a_method_that_needs_a_larger_k_than_the_slider_says_so():
@@ -134,7 +134,7 @@ def test_registered_methods_appear_where_they_can_work_and_fail_alone():
 
     labelled(app.selectbox, "kernel").select("cosine")
     assert panels(changed(app))[0]["coordinates"] != before[0]["coordinates"]
-    assert app.session_state.settings["own"] == ("kpca.kernel:cosine",)
+    assert app.session_state.workspace.settings["own"] == ("kpca.kernel:cosine",)
     changed(app, own=("kpca.kernel:poly", "kpca.degree:0.5", "kpca.coef0:-9"))
     failed, *others = problems(app)
     assert "KernelPCA failed with" in failed and others == ["", ""]

@@ -161,6 +161,8 @@ class Visit:
     """Sentences that wait to be shown once, by their place on the page."""
     uploads: dict[str, int] = field(default_factory=dict)
     """How often each uploader has been emptied."""
+    just_uploaded: str | None = None
+    """The digest of a file that came on this page, until other data are chosen."""
     refused: "Attempt | None" = None
     """The last reading that failed and left the one before in use."""
     last_event: float = 0
@@ -217,9 +219,10 @@ class Workspace:
         return {key: entry.file for key, entry in [*self.entries.items()] if entry.file}
 
     def open_page(self, title: str) -> None:
-        if title != self.visit.page and self.stand_in:
-            self.show(None)
-        self.visit.page = title
+        if title != self.visit.page:
+            self.visit.page, self.visit.just_uploaded = title, None
+            if self.stand_in:
+                self.show(None)
 
     def show(self, stand_in: str | None) -> None:
         """Show a built-in set with its own settings, or with None the chosen data."""
@@ -235,6 +238,8 @@ class Workspace:
         before = self._save_data_settings()
         self.stand_in = None
         self.keep_as_draft(None)
+        if data != self.visit.just_uploaded:
+            self.visit.just_uploaded = None
         if data in self.files:
             self.upload, self.entries[data] = data, self.entries.pop(data)
         self.settings["data"] = data if data in BUILTINS else UPLOAD

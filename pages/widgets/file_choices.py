@@ -28,20 +28,22 @@ def _component() -> Callable[..., Any]:
 
 
 def keep() -> None:
-    """Until a choice is made for the file, ask the browser for earlier ones; then tell it."""
+    """Ask the browser for the choices of a new upload, and tell it those that are made here."""
     if limits.current().shared:
         return
-    file, origins = upload.editing(), state.workspace().choices
+    file, workspace = upload.editing(), state.workspace()
     options, colour = file.options.given(), None if file.problem else state.get("colour")
     choices = json.dumps([options, colour]) if options or colour else ""
     # An announcement ends with the visitor's next choice.
     if choices and choices != state.recall("recalled choices", file.digest):
-        origins[file.digest] = "made"
-    origin = origins.get(file.digest)
-    data = {"file": file.digest, "choices": None if origin in (None, "unusable") else choices}
-    key = f"unseen-choices-{file.digest}"
-    restore = partial(_restore, key, file.digest)
-    _component()(key=key, data={"kind": "choices", **data}, on_found_change=restore)
+        workspace.choices[file.digest] = "made"
+    origin = workspace.choices.get(file.digest)
+    tells = origin in ("made", "recalled")
+    # Asking later would bring in what another tab has chosen meanwhile.
+    if tells or workspace.visit.just_uploaded == file.digest:
+        data = {"kind": "choices", "file": file.digest, "choices": choices if tells else None}
+        key = f"unseen-choices-{file.digest}"
+        _component()(key=key, data=data, on_found_change=partial(_restore, key, file.digest))
     if origin == "recalled":
         _announce(
             f"This browser remembered your choices for this file: {_described(file, colour)}."

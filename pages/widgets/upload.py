@@ -78,6 +78,7 @@ def open_files(files: Sequence[File]) -> None:
     except LabError as error:
         what = f"{len(files)} files were" if len(files) > 1 else f"{files[0][0]} was"
         raise DataError(f"{what} not opened. {error}") from None
+    workspace.visit.just_uploaded = tried.digest
     if before := workspace.files.get(tried.digest):  # The same file keeps its choices.
         tried = again(replace(tried, labels_file=before.labels_file), before.options)
     joined = _usable(with_labels(tried, labels) if labels else tried)

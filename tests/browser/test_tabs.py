@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import io
 import json
 import re
 import sys
@@ -11,7 +12,7 @@ import pandas as pd
 import pytest
 from driving import Server
 from playwright.sync_api import expect
-from uploading import give_role, heading, send, shown
+from uploading import download, give_role, heading, send, shown
 
 from manifold_core.data.builtin import builtin
 
@@ -79,7 +80,10 @@ def test_two_tabs_keep_their_own_files_and_never_change_each_other(visit):
     before_reload = first.page.url
     twin = another_tab(reloaded(first), first.page.url)
     assert rows_drawn(twin) == 40 and twin.page.url != first.page.url
-    twin.go("Data").click("Remove this file")
+    assert "2 features" in heading(give_role(twin.go("Data"), "a", "Ignored"))
+    assert "3 features" in heading(reloaded(first).go("Data"))
+    first.go("Explore")
+    twin.click("Remove this file")
     assert rows_drawn(reloaded(first)) == 40
     # The tab that the first reload closed has lost the file.
     assert "Upload the file" in twin.open(before_reload.removeprefix(first.url)).text()
@@ -139,3 +143,17 @@ def test_a_shared_server_remembers_nothing_and_says_what_a_reload_lost(visit, sh
     says(reloaded(visitor), "Missing from this view: a subset of the rows.")
     assert "Upload the file" in visitor.text()
     assert "Traceback" not in shared.log()
+
+
+def test_far_points_at_the_edge_of_a_sampled_picture_can_be_lassoed_and_saved(visit):
+    rows = np.random.default_rng(0).random((10_100, 2))
+    rows[:3, 0] = 500.5, 500.6, 500.7
+    rows[:3, 1] = 0.5
+    visitor = visit("/?data=upload&method=pca&standardise=0")
+    send(visitor, "file", ("far.csv", csv(pd.DataFrame(rows, columns=["x", "y"]))))
+    says(visitor, "Drawing 10,000 of 10,100 points")
+    box, (x, y) = visitor.plot("input").bounding_box(), visitor.pixel("input", 1)
+    corners = np.array([(-5, -9), (5, -9), (5, 9), (-5, 9)]) + (x - box["x"], y - box["y"])
+    says(visitor.drag("input", *corners / (box["width"], box["height"])), "3 rows selected")
+    saved = pd.read_csv(io.BytesIO(download(visitor.click("Download"), "3 selected rows")))
+    assert saved["x"].tolist() == [500.5, 500.6, 500.7]
