@@ -103,7 +103,7 @@ def test_version_1_signs_turn_modified_lle_as_the_library_did(name):
 
 def test_a_version_1_sweep_of_modified_lle_opens_as_the_library_drew_it_and_stays_so():
     def shown(app):
-        _, swept = app.session_state["remembered sweep"]
+        _, swept = app.session_state.workspace.visit.remembered["sweep"]
         return swept.tracks[1].frames[0].coordinates
 
     query = {"v": "1", "data": "s-curve", "n": "600", "sweep": "lle,mlle", "range": "12,12"}
@@ -111,7 +111,7 @@ def test_a_version_1_sweep_of_modified_lle_opens_as_the_library_drew_it_and_stay
     library = LocallyLinearEmbedding(n_neighbors=12, method="modified", random_state=0)
     old = library.fit_transform(builtin("s-curve", 600).X) * np.sqrt(600)
     np.testing.assert_allclose(shown(app), old, atol=1e-3)
-    link = dict(parse_qsl(write_link(app.session_state.settings)))
+    link = dict(parse_qsl(write_link(app.session_state.workspace.settings)))
     assert link["v"] == "2" and link["sweep_flip"]
     np.testing.assert_allclose(shown(opened("sensitivity", link)), old, atol=1e-3)
 
