@@ -1,6 +1,6 @@
 """Visible recall and class agreement on real files, beside PCA, t-SNE and UMAP.
 
-Run `python benchmarks/real_data.py FOLDER`, with the files that docs/real-data.md names. It needs
+Run `python benchmarks/real_data.py FOLDER`, with the files that `FILES` names. It needs
 umap-learn, and matplotlib for `--pictures`. The peers' pictures are kept in `--cache`.
 """
 

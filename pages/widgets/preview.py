@@ -13,7 +13,7 @@ from manifold_core.data.dataset import Dataset
 from manifold_core.export.tables import original_table
 from manifold_core.ui.figures.thumbnails import data_url
 from manifold_core.wording import counted
-from pages.widgets import messages, state
+from pages.widgets import messages, state, work
 from pages.widgets.uploader import has_buttons
 
 if TYPE_CHECKING:
@@ -57,7 +57,9 @@ def of_file(attempt: "Attempt", columns: Sequence[str]) -> None:
     if "encoding" in attempt.applies:
         with st.expander("The file's first lines", expanded=dataset is None):
             lines = state.remembered(
-                "first lines", (attempt.digest, attempt.resolved.encoding), attempt.first_lines
+                "first lines",
+                (attempt.digest, attempt.resolved.encoding),
+                lambda: work.read(attempt.first_lines, size=len(attempt.content)),
             )
             st.code("\n".join(lines), language=None, line_numbers=True)
 

@@ -21,7 +21,7 @@ def ask(attempt: "Attempt") -> bool:
     readings = [doubt.assumed, *doubt.choices]
 
     def corners() -> list[str]:
-        others = (attempt.changed(**changes) for _, changes in doubt.choices)
+        others = (upload.changed(attempt, **changes) for _, changes in doubt.choices)
         return [_corner(attempt), *map(_corner, others)]
 
     with messages.working():
@@ -47,4 +47,4 @@ def _corner(attempt: "Attempt") -> str:
 
 
 def _answer(changes: Changes) -> None:
-    upload.revise(upload.editing().changed(**changes))
+    upload.change(**changes)
