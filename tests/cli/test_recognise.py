@@ -7,13 +7,14 @@ import pytest
 from typesetting import typeset
 
 from manifold_core import load
-from manifold_core.analysis.recognition import Protocol, recognise
+from manifold_core.analysis.recognition import Protocol, recognise, vary
 from manifold_core.analysis.recognition.protocol import entry_with, settings_named
 from manifold_core.cli.main import main
 from manifold_core.cli.recognise import command
 from manifold_core.data.builtin import builtin
 from manifold_core.data.prepare import Preparation
 from manifold_core.export.script import Origin
+from manifold_core.export.study import figures
 from manifold_core.export.study.tables import every_score
 
 AWKWARD = ["R&D 100%_#1 {x}", r"[\input{nothing}] $~^", "地区 <α|é>", "=1+1"]
@@ -86,6 +87,17 @@ def test_names_stay_text_in_markdown_and_csv(folder):
 def test_the_figure_varies_what_is_asked(folder, varied, words):
     assert run(f"wine -m lpp,pca --choose fixed --splits 2 -o t.md --figure f.svg {varied}") == 0
     assert [word for word in words if word not in (folder / "f.svg").read_text()] == []
+
+
+def test_the_heat_maps_of_a_study_share_their_scale(monkeypatch):
+    wine, drawn = builtin("wine"), []
+    monkeypatch.setattr(figures, "saved", lambda draw, *_: (drawn.append(draw()), None, []))
+    study = recognise(wine, ["lle", "lpp"], Protocol(1, max_dimension=2))
+    variations = vary(wine, study, {"k": [3, 9], "pca": [2, 5]})
+    figures.varied_figure([(study, variations)], "accuracy", "svg")
+    scores = np.array([one.scores["accuracy"] for one in variations[1:]])
+    limits = [axes.collections[0].get_clim() for axes in drawn[0].axes if axes.get_xlabel()]
+    assert limits == [(scores.min(), scores.max())] * 2
 
 
 def test_cubes_get_their_maps_from_their_own_files_of_labels(folder):

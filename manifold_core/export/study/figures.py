@@ -42,13 +42,18 @@ def varied_figure(
         sized = any(parameter.name == "size" for one in variations for parameter in one.axes)
         title = study.title + ("" if sized else f", {study.protocol.training_size}")
         if over_two := [one for one in variations if len(one.axes) == 2]:
-            panels += [(f"{one.curve.name}: {title}", heat_figure(one, score)) for one in over_two]
+            # The maps of one study share a scale, so that their colours can be compared.
+            means = np.concatenate([one.scores[score].mean(axis=0).ravel() for one in over_two])
+            for one in over_two:
+                panel = heat_figure(one, score)
+                panel["data"][0].update(zmin=np.nanmin(means), zmax=np.nanmax(means))
+                panels.append((f"{one.curve.name}: {title}", panel))
         else:
             panels.append((title, curves_figure(study, score, True, variations)))
     first = studies[0][0]
     caption = (
         f"{SCORES[score]} of {first.protocol.classifier_name} on the test rows: the mean over "
-        f"{counted(len(first.splits), 'split')}, with bands of one standard deviation. "
+        f"{counted(len(first.splits), 'split')}. Any bands are one standard deviation. "
         f"{first.how_chosen}"
     )
     return _drawn(panels, caption, kind, style or Style())
@@ -129,14 +134,14 @@ def _draw_curve(axes: Axes, trace: theme.Figure, marks: dict[str, str]) -> None:
 def _draw_cells(axes: Axes, trace: theme.Figure, style: Style) -> None:
     cells, bar = np.array(trace["z"], dtype=float), trace["colorbar"]
     colours = [colour for _, colour in trace["colorscale"]]
+    limits = {"vmin": trace["zmin"], "vmax": trace["zmax"]}
     if "ticktext" in bar:
-        limits = {"vmin": trace["zmin"], "vmax": trace["zmax"]}
         image = axes.imshow(cells, ListedColormap(colours[::2]), interpolation="none", **limits)
         key = axes.figure.colorbar(image, shrink=0.9, fraction=0.05)
         key.set_ticks(bar["tickvals"], labels=list(map(_text, bar["ticktext"])))
     else:
         scale = LinearSegmentedColormap.from_list("", colours)
-        mesh = axes.pcolormesh(*map(np.arange, cells.shape[::-1]), cells, cmap=scale)
+        mesh = axes.pcolormesh(*map(np.arange, cells.shape[::-1]), cells, cmap=scale, **limits)
         key = axes.figure.colorbar(mesh, format=_formatter(bar), fraction=0.05)
         middle = np.mean(mesh.get_clim())
         for row, column in np.argwhere(~np.isnan(cells)):

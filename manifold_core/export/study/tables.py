@@ -152,7 +152,7 @@ def _latex(table: Table) -> str:
     lines = [
         r"% Needs \usepackage{booktabs}. With graphicx too, a wide table shrinks to fit the page.",
         r"\begin{table}[htbp]",
-        r"\centering\small\providecommand{\resizebox}[3]{#3}",
+        r"\centering\small\setlength{\belowcaptionskip}{6pt}\providecommand{\resizebox}[3]{#3}",
         rf"\caption{{{escaped(table.caption)}}}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{l{'c' * len(table.heads)}}}",
