@@ -1,5 +1,7 @@
 """What follows a selection, on the server's side."""
 
+from urllib.parse import parse_qsl
+
 import headless
 import pytest
 
@@ -116,3 +118,14 @@ def test_a_subset_and_its_label_hold_on_the_other_pages():
         assert visit.page.lower() == name
         assert "100 of 178 rows" in [text.value for text in page.app.markdown]
     assert set(visit.remembered["edited data"][1].labels) == {"middle", "unnamed"}
+
+
+def test_work_is_called_missing_only_if_the_samples_on_show_lack_it():
+    page = Page(n="100", method="pca")
+    page.lasso(range(50))
+    page.click("Embed only these")
+    before = headless.workspace(page.app)
+    query = dict(parse_qsl(before.link()))
+    for seed, warnings in ("0", 0), ("1", 1):
+        app = Page(workspace=opened(query | {"seed": seed}, before)).app
+        assert sum("this view: a subset" in one.value for one in app.warning) == warnings

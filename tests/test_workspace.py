@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from manifold_core.data.attempt import attempt
-from manifold_core.ui.workspace import missing, opened
+from manifold_core.ui.workspace import opened
 
 
 def file(seed):
@@ -76,8 +76,8 @@ def test_a_copy_is_whole_shares_the_file_and_goes_its_own_way(workspace):
     copy = opened(address, workspace)
     assert copy.entry.file is workspace.entry.file and copy.visit.token != workspace.visit.token
     assert copy.link() == workspace.link() and copy.settings["colour"] == "b"
-    assert missing(address, copy) == []
-    assert missing(address, opened(address)) == ["subset", "label", "further"]
+    assert copy.missing() == []
+    assert opened(address).missing() == ["subset", "label", "further"]
 
     picks = copy.entry.current_picks()
     picks.go_back()
@@ -97,3 +97,10 @@ def test_an_older_or_edited_address_gets_its_own_file_and_settings(workspace):
     copy.choose(workspace.chosen)
     assert copy.settings["unit_rows"]
     assert opened(first, workspace.without(file(0).digest)).entry.file is None
+
+
+def test_an_address_of_a_tab_that_is_gone_says_so(workspace):
+    with_work(workspace).choose("wine")
+    address = query(workspace.address())
+    assert opened(address, workspace).visit.link_notes == []
+    assert "files or work on other data" in opened(address).visit.link_notes[0]

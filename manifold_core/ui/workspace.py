@@ -152,7 +152,9 @@ class Visit:
     stored_link_to: str | None = None
     """The first page, if the address was a stored link."""
     link_notes: list[str] = field(default_factory=list)
-    """What the address asked for and did not get."""
+    """About the address's values that were not allowed."""
+    expected: list[str] = field(default_factory=list)
+    """The names in `UNLINKED` of what the address was made with, until a page has been shown."""
     runs: int = 0
     sent_address: dict[str, str] | None = None
     has_shown_data: bool = False
@@ -320,6 +322,11 @@ class Workspace:
             held.add("answers")
         return [name for name in UNLINKED if name in held]
 
+    def missing(self) -> list[str]:
+        """The same for what the address was made with, and this view lacks."""
+        held = self.unlinked()
+        return [name for name in UNLINKED if name in self.visit.expected and name not in held]
+
     def exceeds_link(self) -> bool:
         """Whether a reload would lose anything, if it had only the link to go by."""
 
@@ -367,6 +374,12 @@ def opened(query: Mapping[str, str], earlier: Workspace | None = None) -> Worksp
     """
     workspace = earlier.copy() if earlier else Workspace()
     linked, workspace.visit.link_notes = link.read_link(query)
+    workspace.visit.expected = query.get("omits", "").split(",")
+    if token_in(query) and not (earlier or "omits" in query or linked.get("data") == UPLOAD):
+        workspace.visit.link_notes.append(
+            "This address comes from a tab that had files or work on other data, which are not "
+            "here. The view itself is whole."
+        )
     workspace.stand_in = None
     if linked.get("data") == UPLOAD:
         numbers = {str(workspace.entries[key].number): key for key in workspace.files}
@@ -380,12 +393,6 @@ def opened(query: Mapping[str, str], earlier: Workspace | None = None) -> Worksp
         del settings[name]
     settings.update(linked)
     return workspace
-
-
-def missing(query: Mapping[str, str], workspace: Workspace) -> list[str]:
-    """The names in `UNLINKED` of what the address was made with, and the workspace lacks."""
-    asked, held = query.get("omits", "").split(","), workspace.unlinked()
-    return [name for name in UNLINKED if name in asked and name not in held]
 
 
 def file_bytes(file: "Attempt") -> int:

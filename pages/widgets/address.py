@@ -12,11 +12,11 @@ from urllib.parse import parse_qsl
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from manifold_core.ui.link import UPLOAD
 from manifold_core.ui.server import limits, visitors
-from manifold_core.ui.workspace import UNLINKED, missing, token_in
-from pages.widgets import state
+from manifold_core.ui.workspace import UNLINKED
+from pages.widgets import messages, state
 
+_ICON = ":material/link_off:"
 _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
 
@@ -31,7 +31,6 @@ def start_run() -> None:
     visit.runs += 1
     if visit.runs == 1:
         visit.stored_link_to = visit.page if "v" in st.query_params else None
-        visit.link_notes += _what_is_missing()
     _update()
 
 
@@ -60,24 +59,20 @@ def _update() -> None:
 def how_long_work_lasts() -> str:
     if limits.current().shared:
         return "this shared server keeps nothing past a reload or two minutes offline"
-    return "only the tab that it was made in gets it back, until the app stops"
+    return "a tab keeps its own only until the app stops"
 
 
-def _what_is_missing() -> list[str]:
-    workspace, query = state.workspace(), st.query_params.to_dict()
-    if lost := [UNLINKED[name] for name in missing(query, workspace)]:
-        return [
-            f"Missing from this view: {_joined(lost)}. A link cannot hold such work, and "
-            f"{how_long_work_lasts()}."
-        ]
-    token = token_in(query)
-    # The page itself asks for a file that is missing.
-    if token and workspace.chosen != UPLOAD and not visitors.kept(workspace.visit.browser, token):
-        return [
-            "This address comes from a tab that had files or work on other data, which are not "
-            "here. The view itself is whole."
-        ]
-    return []
+def notes() -> None:
+    """Say which of the address's values were not allowed."""
+    for note in state.workspace().visit.link_notes:
+        st.warning(messages.literal(note), icon=_ICON)
+
+
+def missing_work() -> None:
+    """Name what the view was made with and lacks. Only the page's run settles which data it has."""
+    if lost := [UNLINKED[name] for name in state.workspace().missing()]:
+        why = f"Links never hold such work, and {how_long_work_lasts()}."
+        st.warning(f"Missing from this view: {_joined(lost)}. {why}", icon=_ICON)
 
 
 def sidebar(on_home_page: bool) -> None:
@@ -85,7 +80,7 @@ def sidebar(on_home_page: bool) -> None:
     workspace = state.workspace()
     omitted = [UNLINKED[name] for name in workspace.unlinked()]
     if workspace.entry.file:
-        omitted.insert(0, "your file with its reading and colour")
+        omitted.insert(0, "your file (with its reading and colour)")
     is_kept = workspace.visit.browser is not None
     if not omitted and not (is_kept and workspace.exceeds_link()):
         return

@@ -56,15 +56,17 @@ def _show(page: StreamlitPage) -> None:
     st.session_state.page, st.session_state.settings = page.title, workspace.settings
     st.session_state.stored_link_to = workspace.visit.stored_link_to
     unseen = st.container(key="unseen-address")
-    with st.container(key="link-notes"):
-        for note in workspace.visit.link_notes:
-            st.warning(messages.literal(note), icon=":material/link_off:")
-    next_step = None
+    with (link_notes := st.container(key="link-notes")):
+        address.notes()
+    next_step, is_shown = None, False
     try:
-        if _completes(page.run):
-            workspace.visit.link_notes = []
+        is_shown = _completes(page.run)
     except messages.Unfinished as unfinished:
         next_step = unfinished.step
+    with link_notes:
+        address.missing_work()
+    if is_shown:
+        workspace.visit.link_notes, workspace.visit.expected = [], []
     with st.sidebar:
         state.bound(
             st.toggle, "Presenting mode", "present", help="Large type and marks, for a projector."

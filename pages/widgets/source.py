@@ -135,9 +135,9 @@ def _dataset() -> Dataset:
         if own := state.workspace().entry.file:
             return own.reading.dataset
         raise DataError(
-            "This view was made with an uploaded file, which is not here: a link never holds "
-            f"data, and {address.how_long_work_lasts()}. Upload the file in the sidebar to go on "
-            "with the same settings."
+            "This view was made with an uploaded file, which is not here or was removed. Links "
+            f"never hold files, and {address.how_long_work_lasts()}. Upload the file in the "
+            "sidebar to go on with the same settings."
         )
     recipe = (name, _size(), state.get("noise"), state.get("seed")) if _generated() else (name,)
     try:

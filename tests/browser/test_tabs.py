@@ -153,7 +153,7 @@ def test_far_points_at_the_edge_of_a_sampled_picture_can_be_lassoed_and_saved(vi
     send(visitor, "file", ("far.csv", csv(pd.DataFrame(rows, columns=["x", "y"]))))
     says(visitor, "Drawing 10,000 of 10,100 points")
     box, (x, y) = visitor.plot("input").bounding_box(), visitor.pixel("input", 1)
-    corners = np.array([(-5, -9), (5, -9), (5, 9), (-5, 9)]) + (x - box["x"], y - box["y"])
+    corners = np.add([(-5, -9), (5, -9), (5, 9), (-5, 9)], (x - box["x"], y - box["y"]))
     says(visitor.drag("input", *corners / (box["width"], box["height"])), "3 rows selected")
     saved = pd.read_csv(io.BytesIO(download(visitor.click("Download"), "3 selected rows")))
     assert saved["x"].tolist() == [500.5, 500.6, 500.7]
