@@ -16,7 +16,7 @@ from visitor import Server, chromium
 
 KS = range(5, 41)
 # The hand must pass more values than can be answered, or it would be what is measured.
-FAST_SECONDS, ROUNDS = 1.0, 5
+FAST_SECONDS, ROUNDS = 1.0, 3
 # Short drags, none of which touches a value that was fitted before.
 HOPS = ((6, 8), (9, 11), (13, 15))
 

@@ -218,7 +218,7 @@ def test_supervised_lle_follows_its_gap_and_says_when_there_are_no_labels(visit)
 
 
 def test_presenting_mode_cuts_no_title(visit):
-    visitor = visit("/compare?data=wine&methods=lle,lle,slle&each=1&reg_2=0.01&present=1")
+    visitor = visit("/compare?data=wine&methods=slle,lle,lle&each=1&reg_3=0.01&present=1")
     titles = visitor.page.locator(".gtitle, figcaption > strong, .lab-subtitle")
     assert titles.count() == 11
     assert visitor.page.locator(".gtitle .line").count() > 0

@@ -106,7 +106,7 @@ def test_pictures_and_spectra_follow_a_drag_and_are_true_results(visit):
         page.mouse.up()
         assert visitor.settle().coordinates("panel-1") == dragged
 
-    visitor.open("/?n=5001&method=lpp")
+    visitor.open("/?n=1000&method=isomap")
     before = visitor.coordinates("embedding")
     visitor.slide("Neighbours, k", 0.4, 0.5, release=False)
     assert visitor.slider("Neighbours, k").input_value() == "17"

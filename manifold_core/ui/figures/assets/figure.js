@@ -2,7 +2,7 @@
 
 import { graphPairs, neighboursOf, unpack } from "./arrays.js";
 import { brief } from "./dom.js";
-import { plain, template } from "./plotly.js";
+import { plain, template, textWidth } from "./plotly.js";
 
 const pick = (values, places) => Float64Array.from(places).map((i) => values[i]);
 
@@ -30,6 +30,17 @@ function placed({ points, pairs, x, y, z, ...style }, { spots, project, theme })
     ...(marker && { marker: { ...marker, size: marker.size * theme.zoom } }),
     ...(line && { line: { ...line, width: line.width * theme.zoom } }),
   };
+}
+
+// An axis's name moves inwards where the panel's edge would cut it.
+function uncut(trace, { size, theme }) {
+  if (!trace.text) return trace;
+  const x = trace.x.map((across, i) => {
+    const half = textWidth(trace.text[i], theme) / 2;
+    const inPanel = across > -half && across < size.width + half;
+    return inPanel ? Math.max(half, Math.min(size.width - half, across)) : across;
+  });
+  return { ...trace, x };
 }
 
 // Far ones come first, so that near ones cover them, and the selection last.
@@ -74,7 +85,7 @@ export function layersOf(picture) {
   return {
     under: [...atRest(spec.box).map(inBox), spec.far]
       .filter(Boolean)
-      .map((trace) => placed(trace, picture)),
+      .map((trace) => uncut(placed(trace, picture), picture)),
     // The more edges, the fainter each, or they would add up to a grey sheet.
     web:
       pairs &&
