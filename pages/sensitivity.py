@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from manifold_core.analysis.series import on_plain_graph
-from manifold_core.analysis.sweep import sweep
+from manifold_core.analysis.sweep.frames import set_aside, sweep
+from manifold_core.analysis.sweep.series import on_plain_graph
 from manifold_core.methods.registry import METHODS
 from manifold_core.ui.figures.sensitivity import scrubber
 from manifold_core.ui.link import MAX_PANELS
@@ -54,7 +54,8 @@ with st.sidebar, messages.working():
     advice.button(prepared, methods[:1], plain=True)
     with st.expander("More settings"):
         parameters.more(without=["radius", "supervised", "spread"])
-    settings = [on_plain_graph(controls.settings(prepared, method)) for method in methods]
+    in_force = [controls.settings(prepared, method) for method in methods]
+    settings = [on_plain_graph(one) for one in in_force]
 
 with toolbar.row():
     colour = toolbar.colour_picker(prepared)
@@ -89,7 +90,7 @@ take_away.button(slot, prepared, swept, colour, **look)
 
 two_of_more = ["The pictures show the first two axes; the scores use all."] * (state.get("d") > 2)
 messages.notes(
-    [],
+    set_aside(in_force),
     [
         *prepared.notes,
         *swept.notes,

@@ -24,8 +24,8 @@ def add_flags(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     outputs.check([arguments.output], data_flags.inputs(arguments))
-    from manifold_core.analysis.series import on_plain_graph
     from manifold_core.analysis.sweep import Frame, sweep
+    from manifold_core.analysis.sweep.series import on_plain_graph
     from manifold_core.ui.figures.colouring import colouring
     from manifold_core.ui.figures.standalone import sweep_page
     from manifold_core.ui.figures.sweep_choices import choices_for, variants_of

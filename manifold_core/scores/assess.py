@@ -11,8 +11,15 @@ from manifold_core.errors import DataError
 from manifold_core.graph.point_set import PointSet, stage
 from manifold_core.labels import class_numbers
 from manifold_core.notes import Note, remark, warning
-from manifold_core.scores.collapse import Collapse, find_collapse
-from manifold_core.scores.quality import MAX_SCORED, agreement, class_agreement, scorer_of
+from manifold_core.scores.quality import (
+    MAX_SCORED,
+    agreement,
+    class_agreement,
+    only_rounding,
+    scorer_of,
+)
+from manifold_core.scores.sheet import sheet_of
+from manifold_core.scores.verdict import Measurement, Verdict, verdict_on
 
 # A far row stays in view while it is within this many widths of the others.
 _FRAMED_WIDTHS = 2
@@ -27,19 +34,26 @@ class Scores:
     trustworthiness: float
     continuity: float
     recall: float
+    verdict: Verdict = field(repr=False, compare=False)
+    """What is wrong with the picture, and at which rows."""
     class_agreement: float | None = None
     """The share of points whose neighbours in the picture vote for their class."""
     agreement: float | None = None
     """With the true coordinates, where there are any."""
-    collapse: Collapse | None = field(default=None, repr=False)
+    flatness: float | None = field(default=None, repr=False, compare=False)
+    """Agreement with the flat layout, where the data are a sheet."""
     sampled: bool = field(default=False, repr=False)
+
+    @property
+    def collapse(self) -> Measurement | None:
+        piles = self.verdict.measurements["collapse"]
+        return piles if piles.is_fault else None
 
     @property
     def notes(self) -> list[Note]:
         notes = []
-        if self.collapse:
-            said = f"{self.collapse.symptom}. {self.collapse.explanation()}"
-            notes.append(warning("collapse", f"The picture has collapsed: {said}"))
+        if fault := self.verdict.fault:
+            notes.append(warning(fault.kind, f"The picture {fault}."))
         if self.sampled:
             said = f"Scores are measured on a seeded sample of {MAX_SCORED:,} points."
             notes.append(remark("scored sample", said))
@@ -49,11 +63,21 @@ class Scores:
 def assess(
     X: ArrayLike, Y: ArrayLike, labels: ArrayLike | None = None, *, metric: str = "euclidean"
 ) -> Scores:
-    """Score Y as a picture of X. `metric` measures X, as it does for the estimators.
+    """Score Y as a picture of X, and measure what is wrong with it.
 
+    Parameters
+    ----------
+    X : the data, as an array or a sparse matrix; distances if `metric` is "precomputed".
+    Y : the picture, with a row for each row of X.
+    labels : a class for each row, for `class_agreement`.
+    metric : how X is measured, as for the estimators.
+
+    Examples
+    --------
     >>> X = np.random.default_rng(0).uniform(size=(50, 2))
-    >>> assess(X, 3 * X).recall
-    1.0
+    >>> scores = assess(X, 3 * X)
+    >>> scores.recall, scores.verdict.good
+    (1.0, True)
     """
     rows = check_array(
         X, "csr", dtype=[np.float64, np.float32], ensure_min_samples=2, input_name="X"
@@ -87,12 +111,22 @@ def visible_trust_and_recall(
     return _visible(point_set, points, span_of(coordinates, far))
 
 
+def flatness(point_set: PointSet, coordinates: Floats) -> float | None:
+    """The picture's R² with the flat layout. None unless the data are a sheet that it can hold."""
+    sheet = sheet_of(point_set)
+    # Given three axes, any bend of a sheet agrees with its layout.
+    if sheet is None or not sheet.layout.shape[1] <= coordinates.shape[1] <= 2:
+        return None
+    return sheet.agreement(coordinates)
+
+
 def in_view(coordinates: Floats, far: Mask) -> Mask:
     """The rows that a picture is framed on: all but the `far` ones that would shrink the rest."""
     if not far.any() or far.all():
         return np.ones(len(far), dtype=bool)
     low, high = coordinates[~far].min(axis=0), coordinates[~far].max(axis=0)
-    room = _FRAMED_WIDTHS * (high - low)
+    # An axis that only tells the far rows from the others is shown as that, and not magnified.
+    room = np.where(only_rounding(coordinates[~far]), np.inf, _FRAMED_WIDTHS * (high - low))
     return ((coordinates >= low - room) & (coordinates <= high + room)).all(axis=1)
 
 
@@ -118,15 +152,15 @@ def _scores(
     scorer, rows = scorer_of(point_set), point_set.in_table.rows
     points, scored = coordinates[rows], rows[scorer.sample]
     trust, recall = scorer.trust_and_recall(points)
-    visible = _visible(point_set, points, span)
     return Scores(
-        visible[1],
+        _visible(point_set, points, span)[1],
         trust,
         scorer.continuity(points),
         recall,
+        verdict_on(point_set, coordinates),
         None if classes is None else class_agreement(coordinates[scored], classes[scored]),
         None if truth is None else agreement(coordinates, truth, classes),
-        find_collapse(point_set, points, span, visible),
+        flatness(point_set, coordinates),
         sampled=len(scored) < point_set.n,
     )
 

@@ -6,12 +6,31 @@ from scipy.sparse import csgraph
 from manifold_core.arrays import Floats, Integers, Mask, chunks
 from manifold_core.graph.edges import Graph, find_pieces
 from manifold_core.graph.neighbours import Neighbours
+from manifold_core.graph.point_set import PointSet, stage
+from manifold_core.graph.rows import choose_rows
+from manifold_core.scores.quality import MAX_SCORED
 
 _TRUE_DETOUR, _TRUE_SHARE = 3.0, 0.1
 # Paths in a sparse graph wander, so an estimate must be further out to count.
 _ESTIMATED_DETOUR, _ESTIMATED_SHARE = 4.5, 0.2
 _SKELETON_K, _WIDEST_SKELETON = 5, 12
 _LANDMARKS, _ROUNDS = 24, 8
+# With fewer neighbours, paths through the graph zigzag and come out too long.
+_CAUTIOUS_K = 16
+
+
+def surveyed(point_set: PointSet) -> PointSet:
+    """The points whose paths are measured: all or a seeded sample, less the far rows."""
+    sample = (point_set.whole or point_set).sampled(min(point_set.n, MAX_SCORED))
+    return sample.without(choose_rows(sample)[0].far)
+
+
+@stage("cautious graph")
+def cautious_graph(point_set: PointSet) -> tuple[Graph, Neighbours, Mask]:
+    """The graph without edges between folds, with all its neighbours and those that jump."""
+    neighbours = point_set.neighbours(min(_CAUTIOUS_K, point_set.n - 1))
+    jumps = estimated_short_circuits(neighbours)
+    return without_jumps(neighbours, jumps), neighbours, jumps
 
 
 def true_short_circuits(indices: Integers, points: Floats, intrinsic: Floats) -> Mask:

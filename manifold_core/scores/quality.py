@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from manifold_core.arrays import Floats, Integers, chunks
+from manifold_core.arrays import Floats, Integers, Mask, chunks
 from manifold_core.graph.neighbours import Neighbours
 from manifold_core.graph.point_set import PointSet, stage
 
@@ -86,7 +86,7 @@ class Scorer:
 @stage("scorer")
 def scorer_of(point_set: PointSet) -> Scorer:
     sample = point_set.in_table.point_of[point_set.sampled(MAX_SCORED).in_table.rows]
-    squared, n = _squared_distances(point_set, sample), len(sample)
+    squared, n = all_squared_distances(point_set, sample), len(sample)
     draws = np.argsort(np.argsort(squared.sum(axis=1)))
     np.fill_diagonal(squared, -np.inf)
     ranks = np.empty((n, n), dtype=np.int16)
@@ -98,12 +98,18 @@ def scorer_of(point_set: PointSet) -> Scorer:
     return Scorer(sample, ranks, nearest, draws)
 
 
+def only_rounding(coordinates: Floats) -> Mask:
+    """The axes along which these points differ by no more than the rounding of a fit."""
+    return np.ptp(coordinates, axis=0) <= 1e-9 * np.abs(coordinates).max(axis=0)
+
+
 def has_features(point_set: PointSet) -> bool:
     """Whether its points are rows of a dense table, and not distances or a sparse matrix."""
     return point_set.metric != "precomputed" and isinstance(point_set.points, np.ndarray)
 
 
-def _squared_distances(point_set: PointSet, sample: Integers) -> Floats:
+def all_squared_distances(point_set: PointSet, sample: Integers) -> Floats:
+    """Between every two points of the sample."""
     if not has_features(point_set):
         return np.array(point_set.squared_distances(sample))
     # One matrix product, which for many features is far quicker than exact differences.
@@ -160,7 +166,11 @@ def agreement(coordinates: Floats, truth: Floats, sheet_of: NDArray[Any] | None 
         sheets = (sheet_of == sheet for sheet in np.unique(sheet_of))
         telling = (rows for rows in sheets if rows.sum() > coordinates.shape[1] + 1)
         return min((agreement(coordinates[rows], truth[rows]) for rows in telling), default=1.0)
+    unexplained, variance = np.mean(residuals(coordinates, truth) ** 2, axis=0), truth.var(axis=0)
+    return float(1 - np.max(unexplained / np.where(variance > 0, variance, 1)))
+
+
+def residuals(coordinates: Floats, truth: Floats) -> Floats:
+    """What the best affine map from the picture leaves of each point's true coordinates."""
     picture, target = coordinates - coordinates.mean(axis=0), truth - truth.mean(axis=0)
-    unexplained = target - picture @ np.linalg.lstsq(picture, target, rcond=1e-10)[0]
-    variance = np.sum(target**2, axis=0)
-    return float(1 - np.max(np.sum(unexplained**2, axis=0) / np.where(variance > 0, variance, 1)))
+    return target - picture @ np.linalg.lstsq(picture, target, rcond=1e-10)[0]

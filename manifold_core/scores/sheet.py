@@ -1,6 +1,7 @@
 """Whether the data are a sheet, and its flat layout: a stand-in for true coordinates."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from scipy import sparse
@@ -11,12 +12,13 @@ from scipy.spatial.distance import cdist
 from manifold_core.arrays import Floats, Integers
 from manifold_core.graph.edges import Graph, find_pieces
 from manifold_core.graph.point_set import PointSet, stage
-from manifold_core.graph.rows import choose_rows
 from manifold_core.runtime.progress import report
-from manifold_core.scores.folds import estimated_short_circuits, landmark_distances, without_jumps
-from manifold_core.scores.quality import agreement
+from manifold_core.scores.folds import cautious_graph, landmark_distances, surveyed
+from manifold_core.scores.quality import agreement, residuals
 
-_MAX_POINTS, _K = 5000, 16
+Shape = Literal["sheet", "closed", "solid"]
+"""A curve or surface that lies flat; one that does not, such as a sphere; or any thicker data."""
+
 _LANDMARKS, _STEPS, _MOMENTUM = 60, 120, 0.85
 _SMALLEST_PIECE, _LEAST_COVERED = 30, 0.95
 # Distortion is the relative error of the layout's distances, against paths through the graph.
@@ -39,16 +41,25 @@ class Sheet:
         """The worst R² of an affine map onto the layout, from a picture of all the table's rows."""
         return agreement(coordinates[self.rows], self.layout, self.piece_of)
 
+    def misplacement(self, coordinates: Floats) -> Floats:
+        """How far that map leaves each of `rows` from its place, in shares of its piece's sides."""
+        misplaced = np.empty(len(self.rows))
+        for piece in np.unique(self.piece_of):
+            own = self.piece_of == piece
+            errors = residuals(coordinates[self.rows[own]], self.layout[own])
+            misplaced[own] = np.abs(errors / np.ptp(self.layout[own], axis=0)).max(axis=1)
+        return misplaced
+
 
 def sheet_of(point_set: PointSet) -> Sheet | None:
     """None unless the graph, without its edges between folds, lies flat."""
-    sample = (point_set.whole or point_set).sampled(min(point_set.n, _MAX_POINTS))
-    return _find_sheet(sample.without(choose_rows(sample)[0].far))
+    return _find_sheet(surveyed(point_set))
 
 
-def is_thin(point_set: PointSet) -> bool:
-    """Whether the data have at most two dimensions even at the scale of a neighbourhood."""
-    return (point_set.dimension() or np.inf) < _THIN_DIMENSION
+def shape_of(point_set: PointSet) -> Shape:
+    if sheet_of(point_set) is not None:
+        return "sheet"
+    return "closed" if (point_set.dimension() or np.inf) < _THIN_DIMENSION else "solid"
 
 
 @stage("sheet")
@@ -56,8 +67,7 @@ def _find_sheet(point_set: PointSet) -> Sheet | None:
     if point_set.n < _SMALLEST_PIECE:
         return None
     report("Laying the graph flat")
-    neighbours = point_set.neighbours(_K)
-    graph = without_jumps(neighbours, estimated_short_circuits(neighbours))
+    graph = cautious_graph(point_set)[0]
     piece_of, lengths = find_pieces(graph), graph.matrix()
     sizes = np.bincount(piece_of)
     members = [np.flatnonzero(piece_of == one) for one in np.flatnonzero(sizes >= _SMALLEST_PIECE)]

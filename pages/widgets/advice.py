@@ -7,8 +7,8 @@ from typing import Any
 
 import streamlit as st
 
-from manifold_core.analysis.recommend import FITS, MAX_ROWS, Recommendation, advise_together
-from manifold_core.analysis.series import on_plain_graph
+from manifold_core.analysis.sweep.recommend import FITS, MAX_ROWS, Recommendation, advise_together
+from manifold_core.analysis.sweep.series import on_plain_graph
 from manifold_core.errors import LabError
 from manifold_core.methods.registry import METHODS
 from manifold_core.parameters import PARAMETERS
@@ -26,10 +26,13 @@ _HELP = (
 
 @dataclass(frozen=True)
 class _Advice:
-    subject: tuple[Any, ...]
+    """All that the page keeps of Recommend."""
+
     recommendations: list[Recommendation]
+    applied: tuple[Any, ...]
+    """The settings that it left in force. Its scores are true only of their pictures."""
     replaced: dict[str, Any]
-    """The settings as they were, by their names in the store."""
+    """What Undo brings back, by the names in the store."""
 
 
 def button(
@@ -47,32 +50,51 @@ def button(
     steps = replace(prepared.preparer.preparation, pca=None)
     subject = (prepared.data_key, steps, prepared.metric, tuple(methods), state.get("d"))
     slot = st.empty()
+    panels = [place + 1 if per_panel else None for place in range(len(methods))]
+
+    def in_force() -> tuple[Any, ...]:
+        asked = map(controls.asked, methods, _own(panels))
+        return (state.get("pca"), *(map(on_plain_graph, asked) if plain else asked))
+
+    advice: _Advice | None = state.recall("advice", subject)
+    is_current = advice is not None and advice.applied == in_force()
     if pressed:
-        panels = [place + 1 if per_panel else None for place in range(len(methods))]
         given = [
-            controls.settings(prepared, method, panel if state.get("each") else None)
-            for panel, method in zip(panels, methods, strict=True)
+            controls.settings(prepared, *one) for one in zip(methods, _own(panels), strict=True)
         ]
         try:
-            _follow(prepared, list(map(on_plain_graph, given)) if plain else given, panels, subject)
+            recommendations, replaced = _follow(
+                prepared, list(map(on_plain_graph, given)) if plain else given, panels
+            )
         except LabError as error:
             with slot:
                 messages.problem(error)
             return
+        if advice and (is_current or not replaced):
+            # Undo goes back to the visitor's own settings, however often the button is pressed.
+            replaced |= advice.replaced
+        state.remember("advice", _Advice(recommendations, in_force(), replaced), subject)
         # The data above were prepared before PCA was recommended.
         st.rerun()
-    advice: _Advice | None = st.session_state.get("advice")
-    if advice and advice.subject == subject:
+    if advice:
         with slot.container(gap="xsmall"):
-            _show(advice, sampled=len(prepared.X) > MAX_ROWS)
+            if is_current:
+                _show(advice.recommendations, sampled=prepared.n_rows > MAX_ROWS)
+            if advice.replaced:
+                st.button(
+                    "Undo", icon=":material/undo:", type="tertiary", on_click=_undo, args=(advice,)
+                )
+
+
+def _own(panels: Sequence[int | None]) -> list[int | None]:
+    """Each panel, or None where it has no settings of its own."""
+    return [panel if state.get("each") else None for panel in panels]
 
 
 def _follow(
-    prepared: Prepared,
-    given: list[Settings],
-    panels: Sequence[int | None],
-    subject: tuple[Any, ...],
-) -> None:
+    prepared: Prepared, given: list[Settings], panels: Sequence[int | None]
+) -> tuple[list[Recommendation], dict[str, Any]]:
+    """Put the recommendations in force, and return them with the values that they replace."""
     with_k = [one.method_info.reads("n_neighbors") for one in given]
     advised = [(one, panel) for one, panel, k in zip(given, panels, with_k, strict=True) if k]
     searched = [on_plain_graph(one) for one, _ in advised]
@@ -80,6 +102,8 @@ def _follow(
         [work.cost(prepared, searched, FITS, MAX_ROWS), work.cost(prepared, given, 2)]
     )
     recommendations = work.run(advise_together, prepared, given, cost=cost)
+    if not any(one.changed for one in recommendations):
+        return recommendations, {}
 
     before = dict(state.values())
     if panels[0] is not None and not state.get("each"):
@@ -96,24 +120,21 @@ def _follow(
         if one.settings.true_proportions:
             state.put(proportions=True)
     now = state.values()
-    replaced = {
-        name: before.get(name) for name in {*before, *now} if before.get(name) != now.get(name)
-    }
-    st.session_state.advice = _Advice(subject, recommendations, replaced)
+    changed = [name for name in {*before, *now} if before.get(name) != now.get(name)]
+    # Sensitivity widens its range to take in the new k, so the range must go back with k.
+    return recommendations, {name: before.get(name) for name in (*changed, "range")}
 
 
 def _values(settings: Settings) -> dict[str, Any]:
     return {name: value for name, value in settings.parameters().items() if name in _SET}
 
 
-def _show(advice: _Advice, *, sampled: bool) -> None:
+def _show(recommendations: Sequence[Recommendation], *, sampled: bool) -> None:
     st.html(STYLES)
-    parts = [_described(one) for one in advice.recommendations]
+    parts = [_described(one) for one in recommendations]
     if sampled:
         parts.append(f"<p>The search used a sample of {MAX_ROWS:,} rows.</p>")
     st.html(f'<div class="lab-advice" role="status">{"".join(parts)}</div>')
-    if any(one.changed for one in advice.recommendations):
-        st.button("Undo", icon=":material/undo:", type="tertiary", on_click=_undo, args=(advice,))
 
 
 def _described(one: Recommendation) -> str:
@@ -126,7 +147,7 @@ def _described(one: Recommendation) -> str:
     heading = f"{one.settings.method_info.name}: {'keep ' * (not one.changed)}{', '.join(words)}"
 
     def change(name: str, title: str) -> str:
-        old, new = (getattr(merit, name, None) for merit in (one.before, one.after))
+        old, new = (getattr(scores, name, None) for scores in (one.before, one.after))
         if new is None:
             return ""
         start = f"{max(old, 0):.2f} → " if one.changed and old is not None else ""
@@ -136,8 +157,13 @@ def _described(one: Recommendation) -> str:
         change("visible_recall", "Visible recall")
         + " of the neighbours before PCA" * bool(one.pca),
         change("flatness", "R² with the flat layout"),
-        str(one.ranges or "Nothing that was tried does better."),
     ]
+    if not one.changed:
+        lines.append("Nothing that was tried does better.")
+    if one.good_range and one.good_range[0] < one.good_range[1]:
+        lines.append("Each k that was tried from {} to {} is good.".format(*one.good_range))
+    if moved := one.movement:
+        lines.append(f"The picture {moved if moved.is_fault else f'holds: {moved.evidence}'}.")
     said = "<br>".join([f"<b>{html.escape(heading)}</b>", *map(html.escape, filter(None, lines))])
     limit = f'<p class="lab-limit">{html.escape(one.limit)}</p>' if one.limit else ""
     return f"<p>{said}</p>{limit}"
@@ -145,4 +171,4 @@ def _described(one: Recommendation) -> str:
 
 def _undo(advice: _Advice) -> None:
     state.put(**advice.replaced)
-    del st.session_state.advice
+    state.remember("advice", None)

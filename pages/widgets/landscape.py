@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from manifold_core.analysis.parameter_grid import KS, SECOND_VALUES, ParameterGrid, parameter_grid
 from manifold_core.analysis.sweep import Frame, Sweep
+from manifold_core.analysis.sweep.series import KS, SECOND_VALUES, ParameterGrid, parameter_grid
 from manifold_core.errors import LabError
 from manifold_core.pipeline import Prepared, Settings
 from manifold_core.ui.figures.small_multiples import small_multiples
@@ -26,7 +26,9 @@ _UNASKED_ROWS = 3000
 
 def sections(prepared: Prepared, methods: Sequence[Settings], sweep: Sweep, colour: str) -> None:
     """Each is computed only while it is open. A link that has its setting opens it."""
-    linked = st.session_state.setdefault("linked sections", [*filter(state.get, ("grid", "score"))])
+    linked = state.remembered(
+        "linked sections", None, lambda: [*filter(state.get, ("grid", "score"))]
+    )
     for setting, title, draw in (
         ("grid", "Several values of k side by side", partial(_grid, prepared, sweep, colour)),
         ("score", "k against a second setting", partial(_heat_maps, prepared, methods, sweep)),
@@ -79,10 +81,10 @@ def _heat_maps(prepared: Prepared, methods: Sequence[Settings], sweep: Sweep) ->
     slow = len(prepared.X) > _UNASKED_ROWS or any(
         one.method_info.reference or one.method_info.registration for one in methods
     )
-    if slow and st.session_state.get("mapped") != prepared.key:
+    if slow and not state.recall("mapped", prepared.key):
         if not st.button("Compute the maps", help="Up to 90 more fits for each method."):
             return
-        st.session_state.mapped = prepared.key
+        state.remember("mapped", True, prepared.key)
     columns = sorted({ks[0], ks[-1], *(k for k in (*KS, 50, 64, 80) if k in ks)})
     with st.container(key="heat-maps"):
         across = min(2, len(methods))

@@ -7,14 +7,16 @@ from typing import Any
 import streamlit as st
 
 from manifold_core.analysis.groups import table_rows
-from manifold_core.analysis.warnings import Finding, Remedy, further_fits, warnings_about
+from manifold_core.analysis.sweep.warnings import Finding, Remedy, further_fits, warnings_about
+from manifold_core.arrays import Integers
 from manifold_core.data.offers import reason
 from manifold_core.errors import LabError
-from manifold_core.notes import Note, as_note
+from manifold_core.notes import Note, as_note, warning
 from manifold_core.parameters import PARAMETERS
-from manifold_core.pipeline import Result, Settings
+from manifold_core.pipeline import Prepared, Result, Settings
 from manifold_core.ui.server import limits
-from pages.widgets import groups, held, messages, state, upload, uploader, work
+from manifold_core.ui.workspace import DATA_SETTINGS
+from pages.widgets import groups, messages, state, upload, uploader, work
 from pages.widgets.fits import Fit
 
 STYLES = Path(__file__).with_name("advice.css")
@@ -45,6 +47,8 @@ def warnings(fits: Sequence[Fit]) -> None:
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                 note, name = finding.note, f"{fit.name}: " if len(fits) > 1 else ""
                 messages.notes([Note(name + reason(note), note.kind, note.level)])
+                if fit.result and finding.rows is not None:
+                    mark_button(fit.result.prepared, finding.rows, f"mark {place} {fit.key}")
                 for remedy in finding.remedies:
                     st.button(
                         uploader.button_label(remedy.label),
@@ -55,10 +59,21 @@ def warnings(fits: Sequence[Fit]) -> None:
                     )
 
 
+def mark_button(prepared: Prepared, rows: Integers, key: str) -> None:
+    """Selects the rows that a sentence counts, in all the linked pictures."""
+
+    def mark() -> None:
+        groups.current().selected = table_rows(prepared.dataset)[rows]
+
+    st.button("Mark them", key=key, help="Selects these points in every picture.", on_click=mark)
+
+
 def _far_rows(fits: Sequence[Fit], result: Result) -> None:
     """The same rows are far in every panel, so one button serves all."""
-    said = [note for fit in fits if fit.result for note in fit.result.notes]
-    notes = [note for note in dict.fromkeys(said) if as_note(note).kind == "far rows"]
+    notes = [note for note in result.notes if as_note(note).kind == "far rows"]
+    if len({fit.settings.method for fit in fits}) > 1:
+        # What became of the rows differs between methods, and each picture says so itself.
+        notes = [warning("far rows", note.partition(". ")[0] + ".") for note in notes]
     others = table_rows(result.prepared.dataset)[~result.far]
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         messages.notes(notes)
@@ -91,14 +106,14 @@ def _effect(remedy: Remedy) -> str:
     does = (
         f"Keeps {remedy.pca} principal components." if remedy.pca else f"Sets {', '.join(values)}."
     )
-    return does + (f" That gives {remedy.merit}." if remedy.merit else "")
+    return f"{does} That was tried, and gives a good picture." if remedy.tried else does
 
 
 def _change_data(remedy: Remedy) -> None:
-    if remedy.data.keys() <= set(held.DATA_SETTINGS):
+    if remedy.data.keys() <= set(DATA_SETTINGS):
         state.put(**remedy.data)
     elif own := upload.current():
-        upload.revise(own.changed(**remedy.data))
+        upload.revise(upload.changed(own, **remedy.data))
 
 
 def _apply(remedy: Remedy, key: str) -> None:

@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from manifold_core.analysis.stability import HOLDS, RESAMPLES, Stability, stability_against_k
 from manifold_core.analysis.sweep import Sweep
+from manifold_core.analysis.sweep.stability import RESAMPLES, Stability, stability_against_k
 from manifold_core.errors import LabError
 from manifold_core.notes import Note, remark, warning
 from manifold_core.pipeline import Prepared
+from manifold_core.scores.verdict import LIMITS
 from manifold_core.ui.figures.stability import movement_curves, movement_picture
-from pages.widgets import messages, sampling, state, views, work
+from pages.widgets import messages, remedies, sampling, state, views, work
 
 _VALUES_OF_K = 8
 
@@ -19,13 +20,14 @@ _VALUES_OF_K = 8
 def section(prepared: Prepared, sweep: Sweep) -> None:
     st.subheader("Would it hold?", anchor=False)
     st.caption(
-        f"Each method is refitted on {RESAMPLES} seeded samples of 90% of the rows. Movement is "
-        "how far a point then lies from its place, as a share of the picture's radius."
+        f"Each method is refitted on {RESAMPLES} seeded samples of 90% of the rows. A point "
+        "moves far if it then lies over a quarter of the picture's radius from its place."
     )
-    if st.session_state.get("resampled") != prepared.key:
+    if not state.recall("resampled", prepared.key):
         st.button(
             "Refit on resamples",
-            on_click=lambda: st.session_state.update(resampled=prepared.key),
+            on_click=state.remember,
+            args=("resampled", True, prepared.key),
             help=f"About {(RESAMPLES + 1) * (_VALUES_OF_K + 1)} more fits for each method.",
         )
         return
@@ -49,7 +51,11 @@ def section(prepared: Prepared, sweep: Sweep) -> None:
         messages.problem(error)
         return
     names = [one.method_info.name for one in methods]
-    messages.notes([_said(name, k, one[k]) for name, one in zip(names, found, strict=True)])
+    for place, (name, by_k) in enumerate(zip(names, found, strict=True)):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            messages.notes([_said(name, k, here := by_k[k])])
+            if isinstance(here, Stability) and len(here.movement.rows):
+                remedies.mark_button(prepared, here.movement.rows, f"mark moved {place}")
     cells = [cell for _ in range(1 + len(methods) // 3) for cell in st.columns(3, gap="xsmall")]
     with cells[0]:
         curves = movement_curves(names, found, k)
@@ -64,8 +70,9 @@ def section(prepared: Prepared, sweep: Sweep) -> None:
 def _said(name: str, k: int, found: Stability | str) -> Note:
     if isinstance(found, str):
         return remark("stability", f"{name} could not be refitted at k={k}. {found}")
-    moves = f"points move by {found.overall:.0%} of its radius on average"
     if found.holds:
-        return remark("stability", f"At k={k}, {name}'s picture holds: {moves}.")
-    said = f"At k={k}, {name}'s picture does not hold: {moves}, and the limit is {HOLDS:.0%}."
-    return warning("stability", said)
+        return remark("stability", f"At k={k}, {name}'s picture holds: {found.movement.evidence}.")
+    limit = LIMITS["movement"]
+    return warning(
+        "stability", f"At k={k}, {name}'s picture {found.movement}; the limit is {limit:.0%}."
+    )

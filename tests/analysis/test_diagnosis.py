@@ -3,10 +3,10 @@ from dataclasses import replace
 
 import pytest
 
-from manifold_core.analysis.diagnosis import diagnose
 from manifold_core.analysis.sweep import sweep
+from manifold_core.analysis.sweep.diagnosis import diagnose
 from manifold_core.cache import StageCache
-from manifold_core.data.builtin import BUILTINS, builtin
+from manifold_core.data.builtin import builtin
 from manifold_core.pipeline import Settings, prepare
 
 LLE, LPP = Settings("lle"), Settings("lpp")
@@ -28,10 +28,10 @@ def assert_suggestions_are_good(said):
             assert said[named[0]].fault is said[named[0]].suggestion is None
             assert "picture is good" in said[named[0]].sentence
         else:
-            assert one.fault is None or "no k from" in one.sentence
+            assert one.fault is None or "No k from" in one.sentence
 
 
-@pytest.mark.parametrize("name", sorted(BUILTINS.keys() - {"olivetti"}))
+@pytest.mark.parametrize("name", ["s-curve", "twin-peaks", "helix", "clusters", "cells", "wine"])
 def test_a_k_that_it_suggests_is_one_that_it_calls_good(name):
     assert_suggestions_are_good(diagnosed(name, 200, [LLE])[1])
 
@@ -42,12 +42,26 @@ def test_two_methods_do_not_send_the_reader_back_and_forth():
     assert_suggestions_are_good(said)
 
 
+def test_the_default_roll_gets_true_sentences_and_a_k_well_inside_its_good_range():
+    swept, said = diagnosed("swiss-roll", 2000, [LLE, LPP], [*range(4, 34), 49])
+    assert "LLE's picture lays distant parts of the data on each other" in said[49].sentence
+    assert "LLE's picture bends the sheet out of shape" in said[33].sentence
+    assert said[18].fault is said[22].fault is None
+    assert "mean nothing in LLE. " in said[4].sentence
+    assert "LPP's picture loses a direction of the data" in said[4].sentence
+    assert not any("Recommend" in one.sentence for one in said.values())
+    choice = swept.tracks[0].choice
+    assert said[4].suggestion == said[49].suggestion == choice.k
+    assert choice.good_range[0] + 2 <= choice.k <= choice.good_range[1] - 4
+    assert not choice.movement.is_fault
+
+
 def test_each_fault_is_named_and_the_suggested_k_unrolls_the_roll():
-    swept, said = diagnosed("swiss-roll", 600, [LLE], [3, 5, 7, 9, 12, 14, 30])
+    swept, said = diagnosed("swiss-roll", 2000, [LLE], [3, 5, 9, 12, 14, 16, 49])
     assert said[3].fault == "pieces"
     assert f"in {swept.pieces[0]} pieces" in said[3].sentence
-    assert said[30].fault == "jumps"
-    assert f"{swept.jumps.count(30):,} red edges jump between folds" in said[30].sentence
+    assert said[49].fault == "jumps"
+    assert f"{swept.jumps.count(49):,} red edges jump between folds" in said[49].sentence
     assert {one.fault for one in said.values()} >= {"groups", None}
     (suggested,) = {one.suggestion for one in said.values()} - {None}
     assert swept.tracks[0].frames[swept.ks.index(suggested)].scores.agreement > 0.85
@@ -67,13 +81,13 @@ def test_it_says_when_no_k_helps_and_what_would(name, settings, words):
     for one in said.values():
         assert one.fault
         assert one.suggestion is None
-        assert "no k from 8 to 12" in one.sentence
+        assert "No k from 8 to 12" in one.sentence
         assert words in one.sentence
 
 
 def test_it_speaks_of_folds_only_on_a_sheet_and_only_of_the_methods_shown():
     swept, said = diagnosed("digits", 500, [LPP], [3, 4, 5, 12, 40])
     assert max(swept.groups) > 1
-    assert not swept.sheet
+    assert swept.shape == "solid"
     assert not len(swept.jumps.pairs)
-    assert not any(re.search("fold|LLE|closed groups", one.sentence) for one in said.values())
+    assert not any(re.search("folds|LLE|closed groups", one.sentence) for one in said.values())

@@ -1,15 +1,17 @@
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits, load_iris, load_wine, make_s_curve, make_swiss_roll
 from sklearn.preprocessing import scale
 from textbook import worst_r2
 
-from manifold_core import LLE, LPP, assess, recommend
-from manifold_core.analysis.diagnosis import diagnose
-from manifold_core.analysis.recommend import advise, advise_together
-from manifold_core.analysis.search import after_pca
+from manifold_core import LLE, LPP, assess, recommend, stability
 from manifold_core.analysis.sweep import sweep
+from manifold_core.analysis.sweep.diagnosis import diagnose
+from manifold_core.analysis.sweep.recommend import advise, advise_together
+from manifold_core.analysis.sweep.series import after_pca
+from manifold_core.analysis.sweep.stability import stability_against_k
 from manifold_core.cache import StageCache
 from manifold_core.data.builtin import builtin
 from manifold_core.data.dataset import Dataset
@@ -76,13 +78,13 @@ def test_it_does_not_undo_what_spread_has_gained():
     assert after >= before
 
 
-def test_a_ridge_or_pca_rescues_a_map_that_fell_for_a_discrete_feature():
+def test_it_rescues_a_map_that_fell_for_a_discrete_feature():
     random = np.random.default_rng(0)
     X = np.column_stack([random.normal(size=(200, 3)) * [9, 6, 1], random.random((200, 2)) < 0.1])
     X[:, 3:] *= 12
     data = prepared(X)
     advice = advise(data, Settings("lpp"))
-    assert advice.settings.ridge > 0
+    assert advice.after.verdict.good and not advice.before.verdict.good
     assert advice.after.visible_recall > advice.before.visible_recall + 0.2
 
 
@@ -108,24 +110,33 @@ def test_pca_first_is_judged_against_the_data_before_it_and_holds_for_every_pane
 )
 def test_it_says_when_no_setting_helps(name, method, words):
     limit = advise(prepared(builtin(name, 500)), Settings(method)).limit
-    assert limit.startswith("No setting")
+    assert limit.startswith("The best picture that was found")
     assert words in limit
 
 
-def test_the_range_covers_what_other_samples_would_choose():
-    X = load_digits().data[:64]
-    low, high = advise(prepared(X), Settings(), [None]).ranges.alike
-    for seed in range(3):
-        sample = X[np.random.RandomState(seed).permutation(64)[:58]]
-        assert low <= recommend(sample)["n_neighbors"] <= high
+def test_the_sidebar_and_the_section_give_one_movement():
+    data = prepared(builtin("s-curve", noise=0.15))
+    advice = advise(data, Settings())
+    k = advice.settings.n_neighbors
+    (track,) = sweep(data, [advice.settings], [k]).tracks
+    (by_k,) = stability_against_k(data, [track.settings], [k, 40])
+    assert by_k[k].movement.share == advice.movement.share
+    assert advice.good_range[0] < k < advice.good_range[1]
 
 
 def test_a_picture_of_noise_is_not_called_stable():
-    ranges = advise(
-        prepared(np.random.default_rng(0).normal(size=(120, 30))), Settings(), [None]
-    ).ranges
-    assert ranges.stable is None
-    assert "does not hold" in str(ranges)
+    advice = advise(prepared(np.random.default_rng(0).normal(size=(120, 30))), Settings(), [None])
+    assert advice.movement.is_fault
+    assert advice.limit
+
+
+def test_sparse_rows_get_the_advice_and_the_stability_of_dense_ones():
+    random = np.random.default_rng(0)
+    X = random.random((60, 400)) * (random.random((60, 400)) < 0.05)
+    assert recommend(sparse.csr_array(X)) == recommend(X)
+    assert stability(sparse.csr_matrix(X), LLE()).overall == pytest.approx(
+        stability(X, LLE()).overall
+    )
 
 
 @pytest.mark.parametrize("key", ["lle", "lpp", "eigenmaps", "npe", "isomap", "mlle"])

@@ -9,10 +9,11 @@ from sklearn.base import BaseEstimator
 from sklearn.manifold import trustworthiness
 
 from manifold_core import LLE, LPP, register
-from manifold_core.analysis.jumps import find_jumps
-from manifold_core.analysis.parameter_grid import parameter_grid
 from manifold_core.analysis.sweep import sweep
+from manifold_core.analysis.sweep.frames import find_jumps
+from manifold_core.analysis.sweep.series import parameter_grid
 from manifold_core.cache import StageCache
+from manifold_core.cli.main import main
 from manifold_core.data.builtin import builtin
 from manifold_core.graph.point_set import PointSet
 from manifold_core.pipeline import Settings, prepare
@@ -105,6 +106,21 @@ def test_a_sweep_measures_as_its_settings_say():
     )
 
 
+def test_settings_that_a_sweep_does_not_use_are_named():
+    prepared = fresh("wine")
+    (note,) = sweep(prepared, [Settings(spread=1.0), Settings("lpp", supervised=True)], [10]).notes
+    assert note.level == "warning"
+    assert "without Spread or supervision" in note
+    assert sweep(prepared, BOTH, [10]).notes == []
+
+
+def test_the_command_refuses_supervision(tmp_path, capsys):
+    np.save(tmp_path / "X.npy", builtin("wine").X)
+    assert main(["sweep", str(tmp_path / "X.npy"), "--supervised", "-o", str(tmp_path / "a.html")])
+    assert "takes no --radius, --supervised or --spread" in capsys.readouterr().err
+    assert not (tmp_path / "a.html").exists()
+
+
 def test_the_range_is_cut_to_the_data_and_a_method_without_k_is_refused():
     assert sweep(fresh(size=20), BOTH).ks == list(range(4, 20))
     with pytest.raises(ValueError, match="PCA has no k"):
@@ -155,7 +171,7 @@ def test_a_sweep_on_a_dask_cluster_equals_the_local_one():
     for ours, theirs in zip(local.tracks, remote.tracks, strict=True):
         for one, other in zip(ours.frames, theirs.frames, strict=True):
             np.testing.assert_allclose(one.coordinates, other.coordinates, atol=1e-9)
-            assert one.judgement.flaw == other.judgement.flaw
+            assert str(one.scores.verdict) == str(other.scores.verdict)
             for name in "visible_recall", "trustworthiness", "continuity", "recall", "agreement":
                 assert getattr(one.scores, name) == pytest.approx(getattr(other.scores, name))
 

@@ -5,8 +5,9 @@ import pytest
 from sklearn.datasets import load_digits, make_blobs
 
 from manifold_core.analysis.held_out import held_out
-from manifold_core.analysis.search import after_pca
-from manifold_core.analysis.warnings import warnings_about
+from manifold_core.analysis.sweep import sweep
+from manifold_core.analysis.sweep.series import after_pca
+from manifold_core.analysis.sweep.warnings import warnings_about
 from manifold_core.cache import StageCache
 from manifold_core.data.builtin import builtin
 from manifold_core.data.dataset import Dataset
@@ -29,7 +30,7 @@ def remedied(result, remedy):
 @pytest.mark.parametrize("method", ["lle", "lpp"])
 def test_the_textbook_examples_get_no_warning(name, method):
     found = warnings_about(
-        fit(builtin(name, 1200 if name != "turning-shape" else 600), Settings(method))
+        fit(builtin(name, 2000 if name != "turning-shape" else 600), Settings(method))
     )
     assert [one.note for one in found if one.note.level == "warning"] == []
 
@@ -39,7 +40,7 @@ def test_spikes_are_laid_to_clusters_and_spread_opens_them():
     result = fit(load_digits().data[:600], Settings("eigenmaps"))
     (finding,) = warnings_about(result)
     assert (finding.note.kind, finding.note.level) == ("collapse", "warning")
-    assert "nearly separate clusters" in finding.note
+    assert f"{len(finding.rows) / 600:.0%} of the points lie in piles" in finding.note
     assert finding.remedies[0].label == "Spread"
     assert warnings_about(remedied(result, finding.remedies[0])) == []
 
@@ -51,23 +52,46 @@ def test_dots_are_laid_to_the_discrete_feature_and_a_ridge_removes_them():
     *named, finding = warnings_about(result)
     assert any('"f3"' in one.note or '"f4"' in one.note for one in named)
     (ridge,) = (one for one in finding.remedies if "ridge" in one.changes)
-    assert remedied(result, ridge).scores.collapse is None
+    assert remedied(result, ridge).scores.verdict.good
 
 
-@pytest.mark.parametrize(("reg", "amount"), [(1e-7, "little"), (0.03, "much")])
+@pytest.mark.parametrize(("reg", "amount"), [(1e-7, "little"), (0.01, "much")])
 def test_a_lost_sheet_is_laid_to_the_regularisation(reg, amount):
     result = fit(builtin("swiss-roll", 1500), Settings(reg=reg))
     (finding,) = warnings_about(result)
     assert f"too {amount} regularisation" in finding.note
-    assert remedied(result, finding.remedies[0]).scores.agreement > 0.8
+    assert all(remedied(result, one).scores.agreement > 0.8 for one in finding.remedies)
     (untried,) = warnings_about(result, trying=False)
     assert "regularisation" not in untried.note
     assert [one.changes for one in untried.remedies] == [{"reg": 1e-3}]
 
 
-def test_a_picture_that_pca_beats_says_so():
-    (finding,) = warnings_about(fit(builtin("wine"), Settings()))
-    assert "fewer neighbours than plain PCA's" in finding.note
+def test_lpp_on_the_roll_is_told_to_lose_a_direction_and_not_to_stack_folds():
+    (finding,) = warnings_about(fit(builtin("swiss-roll"), Settings("lpp")))
+    assert finding.note.level == "remark"
+    assert "loses a direction of the data" in finding.note
+
+
+def test_a_bad_k_is_offered_one_that_sensitivity_calls_good():
+    result = fit(builtin("swiss-roll"), Settings(n_neighbors=5))
+    (finding,) = warnings_about(result)
+    (k,) = (one.changes["n_neighbors"] for one in finding.remedies if one.label.startswith("k ="))
+    assert sweep(result.prepared, ["lle"], [k - 1, k, k + 1]).tracks[0].good == [k - 1, k, k + 1]
+
+
+def test_a_remedy_that_leaves_clustered_cells_collapsed_is_not_offered():
+    result = fit(builtin("cells", 1000), Settings())
+    (finding,) = warnings_about(result)
+    assert finding.note.kind == "collapse"
+    assert embed(after_pca(result.prepared, 20), Settings()).scores.verdict.fault
+    assert "PCA first" not in [one.label for one in finding.remedies]
+
+
+def test_a_picture_without_a_fault_that_pca_beats_says_so():
+    result = fit(builtin("wine"), Settings(n_neighbors=8))
+    (finding,) = warnings_about(result)
+    assert result.scores.verdict.good
+    assert (finding.note.kind, finding.note.level) == ("pca", "remark")
 
 
 def test_a_wide_table_under_lpp_is_offered_pca_first():

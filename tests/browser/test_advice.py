@@ -36,7 +36,7 @@ def test_from_a_collapsed_picture_to_a_readable_one(visit):
 
     visitor.open("/sensitivity?data=cells&n=150&sweep=lle&range=10,13").click("Refit on resamples")
     expect(
-        page.get_by_text(re.compile(r"At k=12, LLE's picture .*: points move by \d+%"))
+        page.get_by_text(re.compile(r"At k=12, LLE's picture .*: \d+% of the points move far"))
     ).to_be_visible()
     expect(page.locator(".st-key-movement-0 .point")).to_have_count(150)
 

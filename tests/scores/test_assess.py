@@ -13,7 +13,7 @@ from textbook import neighbours, worst_r2
 
 from manifold_core.data.builtin import builtin
 from manifold_core.graph.point_set import PointSet
-from manifold_core.scores.assess import assess, score_picture
+from manifold_core.scores.assess import assess, in_view, score_picture
 from manifold_core.scores.sheet import sheet_of
 
 SQUARE = np.random.default_rng(0).uniform(size=(400, 2))
@@ -43,27 +43,7 @@ def test_only_visible_recall_sees_clusters_shrink_to_dots():
     assert scores.recall == scores.trustworthiness == 1
     assert scores.visible_recall == pytest.approx(10 / 99, abs=0.02)
     assert [(note.kind, note.level) for note in scores.notes] == [("collapse", "warning")]
-    assert "400 points lie on about 4 marks" in scores.notes[0]
-
-
-def test_a_collapse_says_when_it_counts_only_a_sample():
-    X, blob = make_blobs(2400, 2, centers=[[0, 0], [20, 0], [0, 20], [20, 20]], random_state=0)
-    dots = np.array([X[blob == one].mean(axis=0) for one in range(4)])[blob]
-    assert "2,000 sampled points lie on about 4 marks" in assess(X, dots + 1e-6 * X).notes[0]
-
-
-@pytest.mark.parametrize("cause", ["clusters", "outliers", "sheet"])
-def test_a_collapse_is_laid_to_its_cause(cause):
-    X = np.random.default_rng(0).normal(size=(600, 8))
-    Y = 1e-3 * X[:, :2]
-    if cause == "sheet":
-        roll = builtin("swiss-roll", 1500)
-        X, Y = roll.X, np.column_stack([roll.truth[:, 0], roll.truth[:, 0] ** 2])
-    else:
-        group = slice(11 if cause == "outliers" else 250)
-        X[group] += 3
-        Y[group] += 1
-    assert assess(X, Y).collapse.cause == cause
+    assert "has collapsed: 100% of the points" in scores.notes[0]
 
 
 def test_a_curve_drawn_as_a_curve_has_not_collapsed():
@@ -118,7 +98,15 @@ def test_rows_that_were_left_out_of_the_view_do_not_look_like_a_collapse():
     X = np.vstack([SQUARE, [[-999, -999], [-999, -998]]])
     scores = score_picture(PointSet(X), X, far=X[:, 0] < 0)
     assert scores.visible_recall > 0.85
-    assert scores.collapse is None
+    assert scores.verdict.good
+
+
+def test_an_axis_that_only_tells_far_rows_from_the_others_is_not_magnified():
+    far = np.arange(400) < 20
+    Y = np.column_stack([np.where(far, 5, -0.25 + 1e-13 * SQUARE[:, 0]), SQUARE[:, 1]])
+    assert in_view(Y, far).all()
+    Y[~far, 0] = -0.25 + 1e-3 * SQUARE[~far, 0]
+    assert (in_view(Y, far) == ~far).all()
 
 
 def test_bad_input_is_named():

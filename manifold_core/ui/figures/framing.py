@@ -6,8 +6,6 @@ from scipy.spatial import KDTree
 from manifold_core.arrays import Floats, Mask
 from manifold_core.scores.assess import in_view
 
-# A point this many widths outside the bulk would shrink all the rest to a dot.
-_FAR_WIDTHS = 8
 # Within this share of the picture's width of an ordinary point, the eye takes a point for one.
 _AMONG = 0.1
 
@@ -24,19 +22,6 @@ def at_the_edge(coordinates: Floats, far: Mask) -> Mask:
     among = far & ((shares >= 0) & (shares <= 1)).all(axis=1)
     among[among] = KDTree(shares[~far]).query(shares[among])[0] < _AMONG
     return among | ~in_view(coordinates, far)
-
-
-def bulk(coordinates: Floats) -> tuple[Floats, Floats]:
-    """The box around all points but the very far ones."""
-    ordered = np.sort(coordinates, axis=0)
-    spare = max(1, len(ordered) // 100) if len(ordered) >= 10 else 0
-    low, high = ordered[spare], ordered[-1 - spare]
-    reach = _FAR_WIDTHS * (high - low).max()
-    near = ((coordinates >= low - reach) & (coordinates <= high + reach)).all(axis=1)
-    # Where the bulk has collapsed, the spikes are the picture.
-    if near.all() or (~near).sum() > spare or reach <= 1e-9 * np.abs(low).max():
-        return ordered[0], ordered[-1]
-    return coordinates[near].min(axis=0), coordinates[near].max(axis=0)
 
 
 def padded(low: Floats, high: Floats, share: float = 0.05) -> Floats:

@@ -1,17 +1,17 @@
 """A sweep for the browser: every frame at once, so that the slider needs no server."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
-from manifold_core.analysis.diagnosis import diagnose
 from manifold_core.analysis.sweep import Frame, Sweep, Track
+from manifold_core.analysis.sweep.diagnosis import diagnose
 from manifold_core.arrays import Floats
 from manifold_core.pipeline import Prepared
 from manifold_core.ui.figures import captions, scene, theme
 from manifold_core.ui.figures.colouring import LOCAL_ERROR, colouring, error_colouring
+from manifold_core.ui.figures.framing import at_the_edge
 from manifold_core.ui.figures.sweep_curves import FAULT_COLOURS, leading_curve, other_curves
 
 _MAX_DRAWN_JUMPS = 1500
@@ -41,23 +41,23 @@ def scrubber(prepared: Prepared, sweep: Sweep, colour_by: str | None = None) -> 
 
 def assessment(sweep: Sweep) -> dict[str, Any]:
     """A diagnosis for each k, and the curves."""
-    diagnoses = [asdict(diagnose(sweep, place)) for place in range(len(sweep.ks))]
     return {
-        "diagnoses": diagnoses,
+        "diagnoses": [asdict(diagnose(sweep, place)) for place in range(len(sweep.ks))],
         "curve": leading_curve(sweep),
         "otherCurves": other_curves(sweep),
     }
 
 
 def pictures(track: Track) -> list[Floats | None]:
-    """Each frame's first two axes, centred and scaled so that its bulk fills the same box."""
+    """Each frame's first two axes, centred and scaled so that all in view fill the same box."""
     boxed: list[Floats | None] = []
     for frame in track.frames:
         if not isinstance(frame, Frame):
             boxed.append(None)
             continue
         shown = scene.spread(frame.coordinates[:, :2])
-        low, high = scene.bulk(shown)
+        framed = shown[~at_the_edge(shown, track.far)]
+        low, high = framed.min(axis=0), framed.max(axis=0)
         half = np.where(high > low, high - low, 1) / 2
         same_scale = frame.coordinates.shape[1] > 1 and (
             track.settings.true_proportions or half.max() < 2 * half.min()
@@ -66,7 +66,7 @@ def pictures(track: Track) -> list[Floats | None]:
     return boxed
 
 
-def track_frames(place: int, track: Track, ks: Sequence[int], with_errors: bool) -> dict[str, Any]:
+def track_frames(place: int, track: Track, ks: list[int], with_errors: bool) -> dict[str, Any]:
     """One method's panel, and what changes in it from one k to the next."""
     name = track.settings.title
     second = f"{name} 2, aligned" if track.settings.n_components > 1 else "Random spread"
@@ -76,21 +76,26 @@ def track_frames(place: int, track: Track, ks: Sequence[int], with_errors: bool)
             frames.append({"title": f"{name}, k={k}", "message": frame})
             continue
         steps = np.round(np.clip(picture, -4, 4) * _FIXED_POINT)
+        marks = scene.panel("", "", steps, ["", ""], far=track.far) if track.far.any() else {}
         frames.append(
             {
+                **{key: marks[key] for key in ("far", "beyond") if key in marks},
                 "title": f"{name}, k={k}" + f", in {frame.pieces:,} pieces" * (frame.pieces > 1),
                 "subtitle": captions.score(frame.scores),
                 "coordinates": [theme.packed(column, "i2") for column in steps.T],
+                "counted": theme.packed(np.packbits(frame.counted), "u1"),
                 "errors": error_colouring(frame.local_error).of_points(np.arange(len(picture)))
                 if with_errors
                 else None,
             }
         )
+    # Far points wait in a wider margin.
+    edge = (1.24 if track.far.any() else 1.08) * _FIXED_POINT
     panel = {
         "key": f"panel-{place + 1}",
         "title": name,
         "axes": [f"{name} 1, aligned", second],
-        "ranges": [[-1.08 * _FIXED_POINT, 1.08 * _FIXED_POINT]] * 2,
+        "ranges": [[-edge, edge]] * 2,
         "equal": True,
         "unitless": True,
         "pictures": True,

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from manifold_core.analysis.stability import HOLDS, Stability
+from manifold_core.analysis.sweep.stability import Stability
 from manifold_core.arrays import seeded_sample
+from manifold_core.scores.verdict import LIMITS, MOVED
 from manifold_core.ui.figures import scene, theme
-from manifold_core.ui.figures.framing import bulk
 
 _MAX_DRAWN = 2000
 
@@ -16,30 +16,26 @@ _MAX_DRAWN = 2000
 def movement_curves(
     names: Sequence[str], found: Sequence[Mapping[int, Stability | str]], k: int
 ) -> theme.Figure:
-    """A line for each method, with bars from its steadiest resample to its least steady."""
+    """A line for each method, and the limit under which a picture holds."""
     traces = []
     for name, by_k, colour, symbol in zip(names, found, theme.CLASSES, theme.SYMBOLS, strict=False):
         fitted = {k: one for k, one in sorted(by_k.items()) if isinstance(one, Stability)}
-        bars = {
-            "array": [float(one.per_resample.max()) - one.overall for one in fitted.values()],
-            "arrayminus": [one.overall - float(one.per_resample.min()) for one in fitted.values()],
-        }
         traces.append(
             {
                 **{"type": "scatter", "mode": "lines+markers", "name": theme.plain(name)},
-                **{"x": list(fitted), "y": [one.overall for one in fitted.values()]},
+                **{"x": list(fitted), "y": [one.movement.share for one in fitted.values()]},
                 **{"line": {"color": colour}, "marker": {"symbol": symbol}},
-                "error_y": {**bars, "thickness": 1, "width": 2, "color": colour},
                 "hovertemplate": "k=%{x}: %{y:.0%}",
             }
         )
+    limit = LIMITS["movement"]
     line = {"type": "line", "line": {"color": theme.GREY, "width": 1, "dash": "dot"}}
     layout = {
         "title": {"text": "Movement against k"},
         "xaxis": theme.axis("k"),
-        "yaxis": theme.axis("Mean movement", tickformat="~%", rangemode="tozero"),
+        "yaxis": theme.axis("Points that move far", tickformat="~%", range=[-0.03, 1.03]),
         "shapes": [
-            {**line, "xref": "paper", "x0": 0, "x1": 1, "y0": HOLDS, "y1": HOLDS},
+            {**line, "xref": "paper", "x0": 0, "x1": 1, "y0": limit, "y1": limit},
             {**line, "yref": "paper", "x0": k, "x1": k, "y0": 0, "y1": 1},
         ],
         "showlegend": True,
@@ -55,12 +51,12 @@ def movement_curves(
 
 
 def movement_picture(title: str, found: Stability, names: Sequence[str]) -> theme.Figure:
-    """The first two axes, coloured by movement. The points that move most are drawn on top."""
-    rows = seeded_sample(len(found.per_point), _MAX_DRAWN)
+    """The measured rows on two axes, coloured by movement. Those that move most are on top."""
+    rows = np.flatnonzero(~found.far)[seeded_sample(int((~found.far).sum()), _MAX_DRAWN)]
     rows = rows[np.argsort(found.per_point[rows])]
     picture = scene.spread(found.embedding[rows, :2])
     marker = {
-        **{"color": theme.packed(found.per_point[rows]), "cmin": 0, "cmax": 2 * HOLDS, "size": 5},
+        **{"color": theme.packed(found.per_point[rows]), "cmin": 0, "cmax": 2 * MOVED, "size": 5},
         "colorscale": theme.colour_scale(theme.ERROR),
         "colorbar": {
             "thickness": 10,
@@ -77,7 +73,9 @@ def movement_picture(title: str, found: Stability, names: Sequence[str]) -> them
         "hovertemplate": "%{text} moves by %{marker.color:.0%}<extra></extra>",
     }
     layout: dict[str, Any] = {"title": {"text": theme.plain(f"{title}: each point's movement")}}
-    for axis, low, high in zip(("xaxis", "yaxis"), *bulk(picture), strict=True):
+    for axis, low, high in zip(
+        ("xaxis", "yaxis"), picture.min(axis=0), picture.max(axis=0), strict=True
+    ):
         margin = 0.04 * (high - low) or 1.0
         layout[axis] = {"visible": False, "range": [float(low - margin), float(high + margin)]}
     return {"data": [trace], "layout": layout}

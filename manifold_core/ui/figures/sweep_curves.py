@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from manifold_core.analysis.parameter_grid import ParameterGrid
 from manifold_core.analysis.sweep import LEADING, Frame, Sweep, Track
+from manifold_core.analysis.sweep.series import ParameterGrid
 from manifold_core.pipeline import Settings
+from manifold_core.scores.verdict import Kind
 from manifold_core.ui.figures import captions, theme
 
 FAULT_COLOURS = {"pieces": "#7a5fd0", "groups": theme.GREY, "jumps": theme.RED}
@@ -21,6 +22,12 @@ SCORE_TITLES = {
     "class_agreement": "Class agreement",
 }
 _LEAST_SPAN = dict.fromkeys(SCORE_TITLES, 0.2) | {"trustworthiness": 0.05, "agreement": 1.0}
+_FAULT_TITLES: dict[Kind, str] = {
+    "overlap": "Points that overlap",
+    "collapse": "Points in piles",
+    "tearing": "Points torn off",
+    "bending": "Points out of place",
+}
 _DASHES = ("solid", "dash", "dot", "dashdot")
 
 Measure = Callable[[Frame], float | None]
@@ -34,7 +41,7 @@ def leading_score(sweep: Sweep) -> str:
 
 
 def leading_curve(sweep: Sweep) -> theme.Figure:
-    """The one score that the page leads with, with dots where the adviser calls k good."""
+    """The one score that the page leads with, with dots where the picture is good."""
     score = leading_score(sweep)
     lines = _lines(sweep, partial(_score, score))
     figure = _subplots(sweep, [(SCORE_TITLES[score], lines, {"tickformat": "~%"})])
@@ -54,10 +61,12 @@ def other_curves(sweep: Sweep) -> theme.Figure:
     for score, title in {**SCORE_TITLES, "continuity": "Continuity"}.items():
         if score != leading_score(sweep):
             add(title, partial(_score, score))
+    for kind, title in _FAULT_TITLES.items():
+        add(title, partial(_share, kind), tickformat="~%", range=[-0.03, 1.03])
     add("Change from the last k", lambda _: [lambda frame: frame.change], rangemode="tozero")
     add("Leading eigenvalues", lambda _: [_eigenvalue(i) for i in range(LEADING)], **log)
     add("Eigenvalue gap, ratio", lambda track: [_gap(track)], type="log")
-    if sweep.sheet or sweep.jumps.exact:
+    if sweep.shape == "sheet" or sweep.jumps.exact:
         counts = [sweep.jumps.count(k) for k in sweep.ks]
         jumps = {"x": sweep.ks, "y": counts, "name": "edges", "line": {"color": theme.RED}}
         title = "Edges between folds" + ("" if sweep.jumps.exact else " (est.)")
@@ -126,6 +135,14 @@ def _good_marks(sweep: Sweep, lines: list[dict[str, Any]]) -> list[dict[str, Any
 
 def _score(name: str, _: Track) -> list[Measure]:
     return [attrgetter(f"scores.{name}")]
+
+
+def _share(kind: Kind, _: Track) -> list[Measure]:
+    def share(frame: Frame) -> float | None:
+        found = frame.scores.verdict.measurements.get(kind)
+        return found.share if found else None
+
+    return [share]
 
 
 def _eigenvalue(index: int) -> Measure:

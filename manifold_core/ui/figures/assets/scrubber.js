@@ -87,7 +87,7 @@ export default class Scrubber {
     this.place = distances.indexOf(Math.min(...distances));
     this.slider.max = data.ks.length - 1;
     this.slider.style.setProperty("--lab-track", this.track());
-    const sentences = data.diagnoses.map(({ sentence }) => sentence);
+    const sentences = data.diagnoses.map(({ phrases }) => phrases.map(({ text }) => text).join(""));
     this.longest.textContent = sentences.sort((a, b) => b.length - a.length)[0];
     if (fresh) {
       this.curve.show({
@@ -158,14 +158,40 @@ export default class Scrubber {
   }
 
   describe() {
-    const { fault, sentence } = this.data.diagnoses[this.place];
+    const { fault, phrases } = this.data.diagnoses[this.place];
     Object.assign(this.slider, { value: this.place, ariaValueText: `k = ${this.k}` });
     this.label.textContent = `k = ${this.k}`;
     this.root.dataset.k = this.k;
-    this.sentence.textContent = sentence;
+    // A rerun must not replace a link that has the focus.
+    const signature = JSON.stringify(phrases);
+    if (signature !== this.signature)
+      this.sentence.replaceChildren(...phrases.map((phrase) => this.phrase(phrase)));
+    this.signature = signature;
     this.sentence.style.borderColor =
       this.data.faultColours[fault] ?? (fault ? "#e69f00" : "#009e73");
     for (const curves of [this.curve, this.others]) curves.point(this.k);
+  }
+
+  // A measurement marks the points that it counts, and a suggested k moves the slider.
+  phrase({ text, track, k }) {
+    if (track === null && k === null) return text;
+    // Unlike a button, a link breaks across lines with its sentence.
+    const link = Object.assign(element("a", "", null, text), { href: "#", role: "button" });
+    link.title = k === null ? "Mark these points" : "Go to this k";
+    link.style.cssText = "color: inherit; text-decoration: underline dotted";
+    link.onclick = (event) => {
+      event.preventDefault();
+      if (k === null) this.mark(this.data.tracks[track].frames[this.place]);
+      else this.go(this.data.ks.indexOf(k));
+    };
+    link.onkeydown = (event) => (event.key === " " ? link.onclick(event) : undefined);
+    return link;
+  }
+
+  mark({ counted }) {
+    const bits = unpack(counted);
+    const points = Array.from({ length: this.data.points.count }, (_, point) => point);
+    this.view.select(points.filter((point) => bits[point >> 3] & (128 >> (point & 7))));
   }
 
   go(place) {
