@@ -26,7 +26,8 @@ _DECLINE_SECONDS = 0.25
 # Compressing packed numbers saves a quarter of their size, and takes a third of a frame's time.
 _UNCOMPRESSED = {"Content-Encoding": "identity"}
 # In Starlette's own threads, frames that wait for their turn would hold up the page's files.
-_threads = ThreadPoolExecutor(64)
+# There is one for each visitor of a large room, as a frame lines up only once it has a thread.
+_threads = ThreadPoolExecutor(500)
 
 
 class Source:
