@@ -99,7 +99,7 @@ def run(arguments: Namespace) -> None:
 
 def _doubts(result: "Result") -> list[str]:
     """What the app would say under the picture."""
-    from manifold_core.analysis.warnings import warnings_about
+    from manifold_core.analysis.sweep.warnings import warnings_about
 
     report("Checking the picture")
     return [one.note for one in warnings_about(result)]
