@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from manifold_core.analysis.elsewhere import ELSEWHERE
-from manifold_core.analysis.judgement import pca_scores
+from manifold_core.analysis.sweep.series import pca_scores
 from manifold_core.errors import LabError
 from manifold_core.pipeline import Result, Settings
 from manifold_core.scores.assess import Scores
