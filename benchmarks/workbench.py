@@ -1,13 +1,14 @@
 """The workbench and the checker: new results a second in a drag, and the wait for a verdict.
 
-Run `python benchmarks/workbench.py`, with Chromium on PATH. For the drag's peer, the k slider on
-Compare, see live.py. The checker's peer is one solution by the textbook.
+Run `python benchmarks/workbench.py`, with Chromium on PATH. The drag's peer is the k slider on
+Compare, and the checker's peer is one solution by the textbook.
 """
 
 from time import perf_counter
 from typing import Any
 
 import numpy as np
+from live import FAST_SECONDS, Drags
 from sklearn.datasets import load_digits
 from sklearn.manifold import LocallyLinearEmbedding
 from visitor import Server, chromium
@@ -15,17 +16,18 @@ from visitor import Server, chromium
 from manifold_core import check, textbook
 
 # A hand circles point 1 for three seconds, one move in each frame, and never returns to a place.
+# A result counts when it changes the digits of Y on the screen.
 _DRAG = """async () => {
     const handle = document.querySelector('.lab-bench-handle');
     const {x, y} = handle.getBoundingClientRect();
-    const plot = document.querySelector('.lab-bench-plane .lab-plot');
+    const table = document.querySelector('[data-step=Y]');
     const start = performance.now();
     let frames = 0, results = 0, last;
     for (let now = start; now < start + 3000; now = await new Promise(requestAnimationFrame)) {
         const turn = (now - start) / 200, radius = 30 + 4 * turn;
         const place = {clientX: x + radius * Math.cos(turn), clientY: y + radius * Math.sin(turn)};
         handle.dispatchEvent(new PointerEvent('pointermove', place));
-        const drawn = JSON.stringify([plot.data[0].x, plot.data[0].y]);
+        const drawn = table.textContent;
         [frames, results, last] = [frames + 1, results + (drawn !== last), drawn];
     }
     return [results / 3, frames / 3];
@@ -62,13 +64,20 @@ def verdict_seconds() -> None:
         print(f"A {name} LLE of the digits: {seconds:.1f} s, or {seconds / peer:.1f} solutions")
 
 
-def main() -> None:
+def drags() -> None:
     with chromium(webgl=False) as browser, Server() as server:
+        slider = Drags(browser, server, "/compare?seed=1")
+        peer, frames = slider.rates(FAST_SECONDS)
+        slider.page.context.close()
+        print(f"k on Compare: {peer:.0f} results and {frames:.0f} frames a second")
         for n, method in (5, "lle"), (10, "lpp"), (40, "lle"), (40, "lpp"):
             results, frames = drag_rates(browser, server, n, method)
-            print(f"{method}, {n} points: {results:.0f} results and {frames:.0f} frames a second")
-    verdict_seconds()
+            print(
+                f"{method}, {n} points: {results:.0f} results ({results / peer:.1f} × Compare) "
+                f"and {frames:.0f} frames a second"
+            )
 
 
 if __name__ == "__main__":
-    main()
+    drags()
+    verdict_seconds()

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import streamlit as st
+from numpy.typing import ArrayLike
 
 from manifold_core.arrays import Floats
 from manifold_core.errors import DataError
@@ -57,6 +58,7 @@ def view(
     data = {
         "url": views.frames(key, answer, (method, *parameters.values())),
         "state": opening,
+        "revision": _revision(),
         "frame": answer(opening),
         "height": prose.capped_height(height),
         "hint": "Drag a point, click to add one, or point at a cell or an edge.",
@@ -76,14 +78,20 @@ def small_view(key: str, method: str, only: Sequence[str], height: str) -> None:
 def open_example(example: worked.Example) -> None:
     """Turn to the workbench, with the points and settings of `example`."""
     given = example.parameters
-    _store_points(example.points)
+    _replace_points(example.points)
     state.put(chapter="workbench", bench_method=example.method, bench_reg=given.get("reg"))
     state.put(bench_k=given["n_neighbors"], bench_d=given["n_components"])
     state.put(bench_weight=given.get("weight"))
 
 
-def _store_points(points: Floats) -> None:
-    state.put(bench=tuple(points.ravel().tolist()))
+def _revision() -> int:
+    """How often the page has replaced the points. The browser takes them over when this changes."""
+    return state.recall("bench revision") or 0
+
+
+def _replace_points(points: ArrayLike) -> None:
+    state.put(bench=tuple(np.ravel(points).tolist()))
+    state.remember("bench revision", _revision() + 1)
 
 
 def _edited(request: Any) -> None:
@@ -92,20 +100,20 @@ def _edited(request: Any) -> None:
     except DataError as error:
         state.notify("bench", str(error))
     else:
-        _store_points(points)
-        state.put(bench_point=point + 1)
+        state.put(bench=tuple(points.ravel().tolist()), bench_point=point + 1)
 
 
 def _use_text(text: str) -> None:
     try:
-        _store_points(parsing.parse_points(text))
+        _replace_points(parsing.parse_points(text))
     except DataError as error:
         state.notify("bench", f"The points were not changed. {error}")
 
 
 def _start_from(preset: str | None) -> None:
     if preset:
-        state.put(bench=PRESETS[preset], bench_point=None)
+        _replace_points(PRESETS[preset])
+        state.put(bench_point=None)
 
 
 def _choices(points: Floats) -> str:

@@ -9,6 +9,15 @@ from manifold_core import textbook
 from manifold_core.ui.lesson import parsing
 from manifold_core.ui.lesson.exercises import Exercise, mark_file
 
+# Keeps the most ink that the plane's canvas has held, since it shows only while a point moves.
+WATCH_CANVAS = """(canvas) => {
+    canvas.ink = 0;
+    new MutationObserver(() => {
+        const {data} = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+        canvas.ink = Math.max(canvas.ink, data.filter((v, i) => i % 4 === 3 && v).length);
+    }).observe(canvas, {attributes: true});
+}"""
+
 
 @pytest.fixture
 def bench(visit):
@@ -96,6 +105,17 @@ def test_a_cell_its_edge_and_its_points_light_up_together(bench):
     expect(page.locator("[data-step=W] .lab-lit")).to_have_text(["0.54", "0.52"])
     handle(visitor, 1).hover()
     expect(page.locator("[data-step=Y] .lab-lit")).to_have_text("−1.40")
+
+
+def test_a_moving_point_is_painted_and_lights_its_new_neighbours(bench):
+    visitor = bench()
+    canvas = visitor.page.locator(".lab-bench-plane canvas")
+    canvas.evaluate(WATCH_CANVAS)
+    for _ in range(7):
+        handle(visitor, 1).press("Shift+ArrowRight")
+    assert_follows(visitor.settle())
+    expect(visitor.page.locator("[data-step=neighbours] .lab-lit")).to_have_text(["5", "4"])
+    assert canvas.evaluate("(canvas) => canvas.ink") > 1000 and canvas.is_hidden()
 
 
 def test_the_keyboard_moves_adds_removes_and_reads(bench):

@@ -1,31 +1,120 @@
 // The lesson's workbench. Python works out and describes every frame (see lesson/workbench.py);
 // this script moves the points, and lights up a cell, its edge and its point together.
 
+import { unpack } from "./arrays.js";
+import { Canvas } from "./canvas.js";
 import { Chart } from "./chart.js";
 import { button, element } from "./dom.js";
 import { Frames } from "./frames.js";
+import { themeOf } from "./theme.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 // In pixels: how near a pointer must be to an edge, and how far a press may slip and stay a click.
 const EDGE_REACH = 7;
 const CLICK_SLIP = 4;
-// The page, and with it the link, follows once the keys have rested this long.
+// Plotly draws again, and after keys the link follows, once a point has rested this long.
 const REST_MS = 350;
 
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 const identity = ({ points, point }) => JSON.stringify([points, point]);
 
-// A Plotly figure with fixed margins and ranges, under a layer for what is lit.
+// Setting the same text again would cost a layout, and make a screen reader repeat it.
+function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+// One row of pixels that runs through a Plotly colour scale.
+const palettes = new Map();
+function paletteOf(colorscale) {
+  const name = String(colorscale);
+  if (!palettes.has(name)) {
+    const pen = new OffscreenCanvas(255, 1).getContext("2d");
+    pen.fillStyle = pen.createLinearGradient(0, 0, 255, 0);
+    for (const stop of colorscale) pen.fillStyle.addColorStop(...stop);
+    pen.fillRect(0, 0, 255, 1);
+    palettes.set(name, new Uint32Array(pen.getImageData(0, 0, 255, 1).data.buffer));
+  }
+  return palettes.get(name);
+}
+
+// A Plotly figure with fixed margins and ranges, under a layer for what is lit. While a point
+// moves, the canvas paints its traces, as it does for the panels.
 class Picture {
   constructor(parent, host, className, onDraw) {
     this.root = element("div", `lab-bench-picture ${className}`, parent);
     this.chart = Object.assign(new Chart(this.root, host), { onDraw });
     this.layer = element("div", "lab-bench-layer", this.root);
+    this.canvas = new Canvas(this.layer);
+    this.setMoving(false);
   }
 
-  show(figure, label) {
+  show(figure, label, moving) {
     this.layout = figure.layout;
-    return this.chart.show({ figure, label, height: "100%" });
+    const painted = Boolean(moving && this.chart.size);
+    this.setMoving(painted);
+    if (painted) this.paintFigure(figure);
+    else this.chart.show({ figure, label, height: "100%" });
+  }
+
+  setMoving(moving) {
+    this.root.classList.toggle("lab-moving", moving);
+    this.canvas.node.hidden = !moving;
+    // The theme is read once in a motion, since reading it costs a layout.
+    this.theme = moving ? (this.theme ?? themeOf(this.chart.root)) : null;
+  }
+
+  paintFigure({ data, layout }) {
+    const [now, drawn] = [layout, this.chart.figure.layout].map(({ xaxis }) => String(xaxis.range));
+    this.root.classList.toggle("lab-stale-axes", now !== drawn);
+    const { node, pen } = this.canvas;
+    const [width, height] = ["width", "height"].map((side) =>
+      Math.ceil(this.chart.size[side] * devicePixelRatio),
+    );
+    if (node.width !== width || node.height !== height) Object.assign(node, { width, height });
+    pen.reset();
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    for (const trace of data) {
+      if (trace.type === "heatmap") this.paintHeatMap(trace);
+      else this.paintScatter(trace);
+    }
+  }
+
+  paintScatter({ x, y, mode, line, marker, text, textfont, textposition }) {
+    const { canvas, theme } = this;
+    const pixels = Array.from(unpack(x), (across, at) => this.pixel([across, unpack(y)[at]]));
+    if (line) {
+      const [[left, width], [bottom, height]] = this.axes;
+      canvas.pen.save();
+      canvas.pen.beginPath();
+      canvas.pen.rect(left, bottom, width, height);
+      canvas.pen.clip();
+      const [across, down] = [0, 1].map((axis) => pixels.map((pixel) => pixel[axis]));
+      canvas.paintTrace({ x: across, y: down, mode, line }, theme);
+      return canvas.pen.restore();
+    }
+    const colour = (at) => (Array.isArray(marker.color) ? marker.color[at] : marker.color);
+    if (marker.opacity !== 0)
+      pixels.forEach((pixel, at) => canvas.dot(...pixel, marker.size, colour(at)));
+    if (!mode.includes("text")) return;
+    const shifts = { "top center": -theme.size, "bottom center": theme.size };
+    const down = pixels.map(([, pixel], at) => pixel + (shifts[textposition?.[at]] ?? 0));
+    canvas.paintTrace(
+      { x: pixels.map(([pixel]) => pixel), y: down, mode: "text", text },
+      { ...theme, ink: textfont?.color ?? theme.ink },
+    );
+  }
+
+  paintHeatMap({ z, zmin, zmax, colorscale }) {
+    const [values, palette] = [unpack(z), paletteOf(colorscale)];
+    const side = Math.sqrt(values.length);
+    const cells = new ImageData(side, side);
+    const shade = (value) => palette[Math.round(254 * ((value - zmin) / (zmax - zmin)))] ?? 0;
+    new Uint32Array(cells.data.buffer).set(Uint32Array.from(values, shade));
+    const tile = new OffscreenCanvas(side, side);
+    tile.getContext("2d", { willReadFrequently: true }).putImageData(cells, 0, 0);
+    const [[left, width], [bottom, height]] = this.axes;
+    this.canvas.pen.imageSmoothingEnabled = false;
+    this.canvas.pen.drawImage(tile, left, bottom + height, width, -height);
   }
 
   // For each axis: its first pixel, its length in pixels, and its range.
@@ -102,7 +191,7 @@ class Card {
     const shape = JSON.stringify([step, rowLabels, columnLabels, keptRows, keptColumns]);
     if (shape !== this.shape) this.build();
     this.shape = shape;
-    if (figure) return this.heatMap.show(figure, title);
+    if (figure) return this.heatMap.show(figure, title, this.bench.moving);
     cells.forEach((row, r) =>
       row.forEach((text, c) => {
         const node = this.nodes[r][c];
@@ -161,7 +250,8 @@ class Card {
     const r = clamp(cell[0], 0, cells.length - 1);
     const c = clamp(cell[1], 0, cells[0].length - 1);
     this.cursor = [r, c];
-    const where = [rowLabels[r] && `row ${rowLabels[r]}`, columnLabels[c] && `column ${columnLabels[c]}`];
+    const [row, column] = [rowLabels[r], columnLabels[c]];
+    const where = [row && `row ${row}`, column && `column ${column}`];
     const text = `${[title, ...where].filter(Boolean).join(" · ")}: ${cells[r][c]}`;
     this.bench.light(this.pairsOf(r, c), text, this);
   }
@@ -189,7 +279,7 @@ class Card {
 
 export default class Workbench {
   constructor(parent, host) {
-    Object.assign(this, { host, cards: [], handles: [], sent: [], lit: new Map() });
+    Object.assign(this, { host, cards: [], handles: [], lit: new Map(), litPoint: null });
     this.root = element("div", "lab lab-bench", parent);
     this.plane = new Picture(this.root, host, "lab-bench-plane", () => this.paint());
     this.cardList = element("div", "lab-bench-cards", this.root);
@@ -222,12 +312,12 @@ export default class Workbench {
   }
 
   show(data) {
-    const given = identity(data.state);
-    const echo = this.sent.indexOf(given);
-    // The page's echo of an earlier move must not undo the moves made since.
-    if (echo >= 0) this.sent.splice(0, echo + 1);
-    else if (given !== this.given) Object.assign(this, { state: data.state, sent: [] });
-    Object.assign(this, { data, given });
+    // Unless the page has replaced the points, it only echoes earlier moves, and may lag behind.
+    if (data.revision !== this.data?.revision) {
+      this.state = data.state;
+      this.reported = identity(data.state);
+    }
+    this.data = data;
     this.root.style.setProperty("--lab-height", data.height);
     if (JSON.stringify(this.state) !== JSON.stringify(data.state)) return this.ask();
     this.frames.cancel();
@@ -236,7 +326,9 @@ export default class Workbench {
 
   ask() {
     this.root.ariaBusy = "true";
-    this.paint();
+    // In a drag, the next frame paints the rest.
+    if (this.moving) this.placeHandles();
+    else this.paint();
     this.frames.ask(this.data.url, this.state);
   }
 
@@ -245,17 +337,23 @@ export default class Workbench {
     if (!frame.problem) {
       const { plane, embedding, cards } = (this.frame = frame);
       this.root.dataset.dimensions = embedding?.dimensions ?? 0;
+      this.root.dataset.large = cards.some((card) => card.figure);
       for (const card of this.cards.splice(cards.length)) {
         card.empty();
         card.root.remove();
       }
-      this.plane.show(plane, "The points and their edges");
-      if (embedding) this.embedding.show(embedding.figure, "The embedding, Y");
+      this.plane.show(plane, "The points and their edges", this.moving);
+      if (embedding) this.embedding.show(embedding.figure, "The embedding, Y", this.moving);
       cards.forEach((card, at) => (this.cards[at] ??= new Card(this)).show(card));
     }
     if (this.visited?.root.isConnected) this.visited.visit(this.visited.cursor);
+    else if (this.litPoint !== null) this.lightPoint(this.litPoint);
     else this.paint();
-    this.root.ariaBusy = String(this.frames.busy || Boolean(this.resting));
+    this.markBusy();
+  }
+
+  markBusy() {
+    this.root.ariaBusy = String(Boolean(this.frames.busy || this.resting || this.moving));
   }
 
   change(changes) {
@@ -263,19 +361,20 @@ export default class Workbench {
     this.ask();
   }
 
-  tell() {
+  // Sends the points to the page, which puts them in the link.
+  report() {
     clearTimeout(this.resting);
     this.resting = null;
-    this.root.ariaBusy = String(this.frames.busy);
+    this.markBusy();
     const own = identity(this.state);
-    if (own === (this.sent.at(-1) ?? this.given) || !this.data.events.includes("edit")) return;
-    this.sent.push(own);
+    if (own === this.reported) return;
+    this.reported = own;
     this.host.send("edit", this.state);
   }
 
-  tellSoon() {
+  reportSoon() {
     clearTimeout(this.resting);
-    this.resting = setTimeout(() => this.tell(), REST_MS);
+    this.resting = setTimeout(() => this.report(), REST_MS);
   }
 
   // Points move in round steps, of about a hundredth of the window.
@@ -292,6 +391,11 @@ export default class Workbench {
   }
 
   move(point, place) {
+    clearTimeout(this.moving);
+    this.moving = setTimeout(() => {
+      this.moving = null;
+      this.draw(this.problem ? { problem: this.problem } : this.frame);
+    }, REST_MS);
     this.change({ point, points: this.state.points.with(point, this.snapped(place)) });
   }
 
@@ -300,25 +404,25 @@ export default class Workbench {
     if (points.length >= this.data.most) return;
     this.change({ point: points.length, points: [...points, this.snapped(place)] });
     this.handles.at(-1).focus({ preventScroll: true });
-    this.tell();
+    this.report();
   }
 
   remove(gone = this.state.point) {
     if (this.state.points.length <= this.data.fewest) return;
     const point = Math.max(0, gone - 1);
-    this.lit.clear();
+    this.light();
     this.change({ point, points: this.state.points.toSpliced(gone, 1) });
     this.handles[point].focus({ preventScroll: true });
-    this.tell();
+    this.report();
   }
 
-  // An unseen button over a point, which takes the pointer and the keys for it.
+  // An invisible button over a point, which takes the pointer and the keys for it.
   handle(point) {
     const handle = element("button", "lab-bench-handle", this.plane.layer);
     let pressed = null;
     handle.onpointerenter = handle.onfocus = () => this.lightPoint(point);
     // A tap elsewhere has lit something else by the time that the focus leaves.
-    handle.onblur = () => this.lit.has(String([point, point])) && !this.visited && this.light();
+    handle.onblur = () => this.litPoint === point && this.light();
     handle.onpointerdown = (event) => {
       if (event.button) return;
       handle.setPointerCapture(event.pointerId);
@@ -333,7 +437,7 @@ export default class Workbench {
     };
     handle.onlostpointercapture = () => {
       pressed = null;
-      this.tell();
+      this.report();
     };
     handle.onkeydown = (event) => {
       const stride = this.step * (event.shiftKey ? 10 : 1);
@@ -343,7 +447,7 @@ export default class Workbench {
       else if (["Delete", "Backspace"].includes(event.key)) this.remove(point);
       else return;
       event.preventDefault();
-      this.tellSoon();
+      this.reportSoon();
     };
     return handle;
   }
@@ -378,17 +482,17 @@ export default class Workbench {
     if (point === null) return this.light();
     const others = this.frame.neighbours[point] ?? [];
     this.light([point, ...others].map((other) => [point, other]));
+    this.litPoint = point;
   }
 
   // `visited` is the card whose cell the `pairs` come from, and `reading` says what that holds.
   light(pairs = [], reading = "", visited = null) {
     const lit = new Map(pairs.map((pair) => [String(pair), pair]));
-    Object.assign(this, { lit, reading, visited });
+    Object.assign(this, { lit, reading, visited, litPoint: null });
     this.paint();
   }
 
-  paint() {
-    if (!this.frame) return;
+  placeHandles() {
     const { points, point } = this.state;
     this.handles.splice(points.length).forEach((handle) => handle.remove());
     points.forEach((place, at) => {
@@ -396,11 +500,17 @@ export default class Workbench {
       handle.ariaLabel = `Point ${at + 1}, at ${place.join(", ")}`;
       handle.ariaPressed = String(at === point);
     });
+  }
+
+  paint() {
+    if (!this.frame) return;
+    const { points, point } = this.state;
+    this.placeHandles();
     this.adder.disabled = points.length >= this.data.most;
     this.remover.disabled = points.length <= this.data.fewest;
-    this.remover.textContent = `Remove point ${point + 1}`;
+    setText(this.remover, `Remove point ${point + 1}`);
     const status = this.problem || this.reading || this.frame.note || this.data.hint;
-    if (this.status.textContent !== status) this.status.textContent = status;
+    setText(this.status, status);
     this.status.classList.toggle("lab-noted", status === (this.problem || this.frame.note));
 
     this.plane.clear();
@@ -424,6 +534,7 @@ export default class Workbench {
 
   destroy() {
     clearTimeout(this.resting);
+    clearTimeout(this.moving);
     this.frames.cancel();
     this.cards.forEach((card) => card.empty());
     this.plane.chart.destroy();
