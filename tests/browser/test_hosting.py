@@ -1,6 +1,7 @@
 """The app as a host runs it: behind nginx on loopback, under a prefix."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -60,7 +61,7 @@ def assert_works(visit, url):
     assert len(visitor.coordinates("panel-1")[0]) == 300
     # Going to the home page changes the address that the relative ones start from.
     before = visitor.go("Explore").coordinates("embedding")
-    with visitor.page.expect_response("**/lab/frames/*") as frame:
+    with visitor.page.expect_response(re.compile(f"^{url}/lab/frames/")) as frame:
         visitor.slide("Neighbours", 0.4, 0.6)
     assert frame.value.ok
     assert visitor.coordinates("embedding") != before
@@ -99,3 +100,19 @@ def test_streamlit_run_with_a_secret_and_a_prefix_that_is_stripped(visit, tmp_pa
         assert len(visitor.settle().coordinates("embedding")[0]) == 40
         assert len(visitor.upload("a.csv", table(1200)).coordinates("embedding")[0]) == 1200
         assert "Traceback" not in server.log()
+
+
+def test_a_slider_insists_on_its_last_value_when_a_busy_server_declines_frames(visit):
+    visitor, declined = visit("/?n=300"), []
+
+    def decline(route):
+        declined.append(route.request.post_data_json["k"])
+        route.fulfill(status=204)
+
+    visitor.page.route(re.compile(r"/lab/frames/.*\?passing$"), decline)
+    with visitor.page.expect_response(re.compile(r"/lab/frames/[^?]*$")) as last:
+        visitor.slide("Neighbours", 0.5, 0.7)
+    k = int(visitor.slider("Neighbours").input_value())
+    assert declined
+    assert last.value.request.post_data_json["k"] == k != 12
+    assert "pictures" in last.value.json()

@@ -232,11 +232,12 @@ def _serve(connection: Connection) -> None:
 
 
 def _serve_one(connection: Connection) -> None:
-    (cache_bytes, shared), (call, *data) = receive(connection)
+    (cache_bytes, shared), (call, *sent) = receive(connection)
     if shared:
         file_limits.share()
     cache = _ServerCache(connection, cache_bytes)
-    data = [pickled.load() for pickled in data]
+    # Each pickle is dropped as it is loaded, since it may be a copy of a whole file.
+    data = [sent.pop(0).load() for _ in range(len(sent))]
     parts = _parts_of([replace(d, cache=cache) if isinstance(d, Prepared) else d for d in data])
     places = {id(part): place for place, part in reversed(list(enumerate(parts)))}
     try:
