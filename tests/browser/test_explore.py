@@ -222,11 +222,13 @@ def test_presenting_mode_cuts_no_title(visit):
     titles = visitor.page.locator(".gtitle, figcaption > strong, .lab-subtitle")
     assert titles.count() == 11
     assert visitor.page.locator(".gtitle .line").count() > 0
-    overflows = """(titles) => titles.filter((title) => title.scrollWidth > title.clientWidth + 1
-        || [title.closest('.lab-chart, .lab-panel').getBoundingClientRect()].some((frame) =>
-            title.getBoundingClientRect().right > frame.right
-            || title.getBoundingClientRect().top < frame.top)).map((title) => title.textContent)"""
-    assert titles.evaluate_all(overflows) == []
+    room = """(titles) => titles.map((title) => {
+        const [own, frame] = [title, title.closest('.lab-chart, .lab-panel')]
+            .map((node) => node.getBoundingClientRect());
+        const hidden = title instanceof SVGElement ? 0 : title.scrollWidth - title.clientWidth;
+        return [own.top - frame.top, frame.right - own.right, 1 - hidden];
+    })"""
+    assert [sides for sides in titles.evaluate_all(room) if min(sides) < 0] == []
 
 
 def test_the_graph_plane_repairs_and_pieces_are_drawn_and_named(visit):

@@ -7,7 +7,7 @@ import { reflowed } from "./reflow.js";
 import { followTheme, themeOf } from "./theme.js";
 
 // A chart that follows a drag takes this long between two drawings, to leave time for the points.
-const DRAG_GAP_MS = 150;
+const DRAG_GAP_MS = 250;
 
 export class Chart {
   // `host` gives `send(event, value)`, `plotlyUrl`, and what download.js needs.

@@ -2,18 +2,16 @@
 
 // The oldest answers are forgotten once all of them hold this many characters.
 const MOST_REMEMBERED = 30e6;
-const UNREACHABLE = { problem: "The server did not answer." };
-const DECLINED = Symbol("declined");
 
-// One request is under way at a time, and only the latest waits behind it.
+// The requests are made by fetcher.js, which skips those that a later one has overtaken.
 export class Frames {
   #answers = new Map();
   #remembered = 0;
-  #waiting = null;
+  #fetcher = null;
+  #awaited = null;
   #last = null;
   #asked = 0;
   #shown = 0;
-  busy = false;
 
   // `show(answer, request)` is called in the order of asking, but not for a request that a later
   // one has overtaken. The answer to one that failed is `{problem}`, which holds a sentence.
@@ -21,58 +19,59 @@ export class Frames {
     this.show = show;
   }
 
+  get busy() {
+    return Boolean(this.#awaited);
+  }
+
+  // Calling this early spares the first request the wait for the worker.
+  start() {
+    if (this.#fetcher) return;
+    this.#fetcher = new Worker(new URL("fetcher.js", import.meta.url), { type: "module" });
+    this.#fetcher.onmessage = ({ data: { turn, answer, length } }) => {
+      const awaited = this.#awaited;
+      if (turn.number === awaited?.number && turn.passing === awaited.passing) this.#awaited = null;
+      if (length && !this.#answers.has(turn.name)) this.#remember(turn.name, answer, length);
+      if (answer) this.#deliver(turn, answer);
+    };
+  }
+
   // `url` comes from `views.frames`. A busy server may decline a request that is only `passing`.
   ask(url, request, passing = false) {
-    const body = JSON.stringify(request);
-    const turn = { url, body, request, passing, name: url + body, number: ++this.#asked };
+    const [{ href }, body] = [new URL(url, document.baseURI), JSON.stringify(request)];
+    const turn = { url: href, body, request, passing, name: url + body, number: ++this.#asked };
     this.#last = turn;
     const known = this.#answers.get(turn.name);
-    this.#waiting = known ? null : turn;
+    this.#await(known ? null : turn);
     if (known) this.#deliver(turn, known.answer);
-    else if (!this.busy) this.#work();
   }
 
   // The last request is no longer a passing one.
   insist() {
     if (!this.#last?.passing || this.#last.number <= this.#shown) return;
-    this.#waiting = this.#last = { ...this.#last, passing: false };
-    if (!this.busy) this.#work();
+    this.#await((this.#last = { ...this.#last, passing: false }));
   }
 
   // Nothing that has been asked so far will be shown.
   cancel() {
-    this.#waiting = null;
+    this.#await(null);
     this.#shown = this.#asked;
+  }
+
+  close() {
+    this.cancel();
+    this.#fetcher?.terminate();
+    this.#fetcher = null;
+  }
+
+  #await(turn) {
+    if (turn) this.start();
+    this.#fetcher?.postMessage((this.#awaited = turn));
   }
 
   #deliver({ number, request }, answer) {
     if (number <= this.#shown) return;
     this.#shown = number;
     this.show(answer, request);
-  }
-
-  async #work() {
-    const turn = this.#waiting;
-    this.#waiting = null;
-    this.busy = true;
-    const answer = this.#answers.get(turn.name)?.answer ?? (await this.#fetch(turn));
-    this.busy = false;
-    // The server starts on the next one while this one is drawn.
-    if (this.#waiting) this.#work();
-    if (answer !== DECLINED) this.#deliver(turn, answer);
-  }
-
-  async #fetch({ url, body, name, passing }) {
-    try {
-      const response = await fetch(passing ? `${url}?passing` : url, { method: "POST", body });
-      if (response.status === 204) return DECLINED;
-      const text = await response.text();
-      const answer = JSON.parse(text);
-      if (response.ok) this.#remember(name, answer, text.length);
-      return answer;
-    } catch {
-      return UNREACHABLE;
-    }
   }
 
   #remember(name, answer, length) {

@@ -18,11 +18,15 @@ function markStale() {
 
 // What the sliders of a page share. component.js gives it `onFrames`.
 export const drags = {
-  frames: new Frames((answer) => drags.onFrames(answer.problem ? {} : answer)),
+  frames: new Frames((answer) => {
+    drags.onFrames(answer.problem ? {} : answer);
+    for (const slider of sliders) if (slider.held) slider.describe();
+  }),
 
   // `settings` are the values in force, which a request holds in full.
   offer({ url, settings }) {
     Object.assign(this, { url, settings });
+    this.frames.start();
   },
 
   ask(setting, value, passing) {
@@ -105,7 +109,7 @@ export default class Slider {
   describe() {
     // Only at rest does the server's value hold: a late answer must not pull the thumb back.
     if (!this.held && !this.waiting) this.value = this.told = this.data.value;
-    this.root.ariaBusy = String(this.waiting);
+    this.root.ariaBusy = String(this.waiting || Boolean(this.held && drags.frames.busy));
     markStale();
     const place = this.data.values.indexOf(this.value);
     this.input.value = this.first + place;
