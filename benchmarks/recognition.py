@@ -55,6 +55,7 @@ def tuning(path: str) -> bool:
             "lpp__n_components": sorted({min(d, most) for d in validation.tried}),
         }
         for reduction, validation in search.tried.items()
+        if reduction.settings
     ]
     steps = Pipeline([("pca", PCA()), ("lpp", LPP()), ("knn", KNeighborsClassifier(1))])
     cv = [(fold.train, fold.test) for fold in folds]
