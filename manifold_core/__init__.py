@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from manifold_core import textbook as textbook
     from manifold_core.analysis.checker.verdict import check as check
-    from manifold_core.analysis.recommend import recommend as recommend
-    from manifold_core.analysis.stability import stability as stability
+    from manifold_core.analysis.sweep.recommend import recommend as recommend
+    from manifold_core.analysis.sweep.stability import stability as stability
     from manifold_core.data.load import load as load
     from manifold_core.export.notebook import show as show
     from manifold_core.methods.eigenmaps import LaplacianEigenmaps as LaplacianEigenmaps
@@ -37,9 +37,9 @@ _HOMES = {
     "check": "analysis.checker.verdict",
     "load": "data.load",
     "show": "export.notebook",
-    "stability": "analysis.stability",
+    "stability": "analysis.sweep.stability",
     "register": "methods.registration",
-    "recommend": "analysis.recommend",
+    "recommend": "analysis.sweep.recommend",
 }
 __all__ = [*_HOMES, "textbook"]
 

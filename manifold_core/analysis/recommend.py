@@ -1,3 +1,0 @@
-"""Moved to `sweep.recommend`."""
-
-from manifold_core.analysis.sweep.recommend import recommend as recommend
