@@ -62,7 +62,8 @@ def shared_points(prepared: Prepared, drawn: Integers, colour: Colouring) -> dic
         colour = replace(colour, limits=(low, high)) if low < high else colour
     images = None
     if (layout := dataset.images) is not None:
-        images = _thumbnails(prepared, layout.shape, tuple(layout.flat), tuple(drawn))
+        pixels = tuple(layout.ravel().tolist())
+        images = _thumbnails(prepared, layout.shape, pixels, tuple(drawn.tolist()))
     return {
         "identity": f"{prepared.data_key} {digest(drawn)}",
         "count": len(drawn),
