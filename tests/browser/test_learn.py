@@ -13,7 +13,7 @@ TOO_WIDE = """() => [...document.querySelectorAll('[data-testid=stMain], .lab, .
 
 
 def drawn(visitor):
-    visitor.page.locator(".lab").first.wait_for()
+    visitor.page.locator(".lab, .st-key-chapter-exercises").first.wait_for()
     return visitor.settle()
 
 
@@ -78,7 +78,7 @@ def test_a_picked_point_shows_its_weights_and_goes_into_the_link(learn):
     assert "neighbours of point 8 " in visitor.settle().text()  # A drag turns, and picks nothing.
 
     visitor.page.mouse.move(*visitor.pixel("roll", 500), steps=3)
-    row = visitor.page.locator(".lab-card strong").inner_text().removeprefix("Row ")
+    row = re.search(r"Row (\d+)", visitor.settle().hover_text())[1]
     visitor.page.mouse.click(*visitor.pixel("roll", 500))
     visitor.page.get_by_text(f"neighbours of point {row} ").wait_for()
 
