@@ -535,7 +535,7 @@ export default class Workbench {
   destroy() {
     clearTimeout(this.resting);
     clearTimeout(this.moving);
-    this.frames.cancel();
+    this.frames.close();
     this.cards.forEach((card) => card.empty());
     this.plane.chart.destroy();
     this.embedding.chart.destroy();
