@@ -53,8 +53,6 @@ def _show(page: StreamlitPage) -> None:
     workspace.visit.after_drag = False
     messages.place_progress(st.container(key="progress"))
     address.start_run()
-    st.session_state.page, st.session_state.settings = page.title, workspace.settings
-    st.session_state.stored_link_to = workspace.visit.stored_link_to
     unseen = st.container(key="unseen-address")
     with (link_notes := st.container(key="link-notes")):
         address.notes()

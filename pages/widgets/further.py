@@ -87,7 +87,8 @@ def _cost(result: Result, rows: Dataset) -> work.Cost:
     """Of the search for each further row's neighbours among the fitted ones."""
     (fitted, features), count = result.prepared.X.shape, len(rows.X)
     seconds = count * fitted * (features + 150) / 3e10
-    return work.Cost(seconds, memory=60.0 * count * result.settings.n_neighbors)
+    memory, settings = 60.0 * count * result.settings.n_neighbors, result.settings
+    return work.Cost(seconds, memory, may_hang=bool(settings.method_info.registration))
 
 
 def _receive(dataset: Dataset, files: list[File]) -> None:

@@ -100,10 +100,6 @@ def bound(
     return value
 
 
-def kept() -> dict[str, Any]:
-    return workspace().answers
-
-
 def remembered(name: str, depends_on: object, compute: Callable[[], T]) -> T:
     """This tab's last value of `compute`, for as long as `depends_on` stays equal.
 

@@ -61,7 +61,9 @@ def test_decisions_are_shown_and_changed_and_a_failing_one_changes_nothing(visit
     assert "but each sample has 2" in enter(visitor, "Image shape", "3x3").text()
     assert "Write the shape as height x width" in enter(visitor, "Image shape", "big").text()
     assert "79 points in 2 dimensions" in visitor.go("Explore").text()
-    expect(visitor.page).to_have_url(re.compile(r"\?v=1&data=upload$"), timeout=90_000)
+    expect(visitor.page).to_have_url(
+        re.compile(r"\?v=1&data=upload&tab=[\w-]+\.1$"), timeout=90_000
+    )
     assert "80 samples × 3" in heading(visitor.go("Data").click("Reset the reading"))
     assert not [url for url in visitor.requests if "evil" in url]
 

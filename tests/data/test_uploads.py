@@ -78,7 +78,14 @@ def click(app, label):
     return headless.changed(app)
 
 
-def test_a_removed_file_is_freed_whatever_has_shown_it(app):
+def loose_keys(app):
+    """Those that no widget has had. The keys of `state.bound` end in a number."""
+    state = app.session_state._state._state
+    widgets = state._key_id_mapper.id_key_mapping.values()
+    return [key for key in state.filtered_state if key not in widgets and not key[-1].isdigit()]
+
+
+def test_only_the_workspace_holds_a_file_so_a_removed_one_is_freed(app):
     before = set(CACHE._entries)
     send(app, ("mine.csv", table(10)))
     headless.settings(app).update(k=5, range=(4, 6), standardise=False)
@@ -93,6 +100,7 @@ def test_a_removed_file_is_freed_whatever_has_shown_it(app):
     headless.workspace(app).visit.selection_event = event
     click(headless.changed(app), "Embed only these")
     turn_to(turn_to(app, "sensitivity"), "data")
+    assert loose_keys(app) == ["workspace"]
     computed = set(CACHE._entries) - before
     assert len(computed) > 10
 
