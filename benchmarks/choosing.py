@@ -2,11 +2,12 @@
 
 Run `python benchmarks/choosing.py`. The score is the worse of the two R² values of an affine
 map from the picture onto the true coordinates. The best is taken over a finer grid than
-`recommend` searches.
+`recommend` searches. Its cost is given in default fits of the same data.
 """
 
 import sys
 from collections.abc import Iterator
+from time import process_time
 
 import numpy as np
 from sklearn.datasets import make_s_curve, make_swiss_roll
@@ -56,12 +57,25 @@ def closed(name: str, rows: list[tuple[float, float, float]]) -> float:
     return share
 
 
+def cost_in_fits() -> float:
+    X = np.random.default_rng(0).normal(size=(3000, 20))
+    seconds = []
+    for work in LLE().fit, LLE().fit, recommend:
+        start = process_time()
+        work(X)
+        seconds.append(process_time() - start)
+    _, fit, search = seconds
+    print(f"3,000 × 20: {search:.1f} s of processor time, as much as {search / fit:.0f} fits")
+    return search / fit
+
+
 def main() -> int:
     everything = []
     for shape in SHAPES:
         closed(shape, rows := list(scores(shape)))
         everything += rows
     met = closed("all", everything) >= 0.9
+    met &= cost_in_fits() <= 50
     print("Targets met." if met else "Targets not met.")
     return not met
 

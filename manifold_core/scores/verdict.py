@@ -35,7 +35,7 @@ LIMITS: dict[Kind, float] = {
 MOVED = 0.25
 """A point has moved if it lands this share of the picture's radius from its place."""
 
-_DRAWN_NEIGHBOURS, _PILE, _TORN_AMONG, _LANDMARKS = 20, 10, 5, 32
+_DRAWN_NEIGHBOURS, _PILE, _TORN_AMONG, _LANDMARKS = 20, (3, 10), 5, 32
 # Far is this share of the data's length, which is half the Swiss roll's width. It is also several
 # neighbourhoods, since in many dimensions one neighbourhood spans much of the data.
 _FAR_SHARE, _FAR_NEIGHBOURHOODS = 0.12, 3
@@ -150,7 +150,7 @@ def verdict_on(point_set: PointSet, coordinates: Floats) -> Verdict:
         return Measurement(kind, float(counted.mean()), rows, lost_direction)
 
     found = [
-        measured("collapse", _piled(gaps, marks_apart >= data.length, picture.shape[1])),
+        measured("collapse", _piled(gaps, marks_apart >= data.length, reach, picture.shape[1])),
         measured("overlap", *_overlapping(data, drawn, marks_apart * MARK > reach)),
         measured("tearing", _torn(data, picture)),
     ]
@@ -168,11 +168,12 @@ def movement(moved: Floats) -> Measurement:
     return Measurement("movement", len(rows) / len(moved), rows)
 
 
-def _piled(gaps: Floats, is_apart: Mask, axes: int) -> Mask:
+def _piled(gaps: Floats, is_apart: Mask, reach: float, axes: int) -> Mask:
     """The points that lie under a pile of others, a mark away or more in the unrolled data."""
     # One axis is drawn with a random spread, so its points must be far closer to hide each other.
-    covers = gaps <= (MARK / 2) ** (2 / min(axes, 2))
-    return (covers & is_apart).sum(axis=1) >= _PILE
+    covers = gaps <= min(reach / 4, MARK) ** (2 / min(axes, 2))
+    # Among few points, a small pile already hides a large share.
+    return (covers & is_apart).sum(axis=1) >= np.clip(len(gaps) // 60, *_PILE)
 
 
 def _overlapping(data: _Distances, drawn: Integers, is_apart: Mask) -> tuple[Mask, bool]:

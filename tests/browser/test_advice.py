@@ -41,6 +41,22 @@ def test_from_a_collapsed_picture_to_a_readable_one(visit):
     expect(page.locator(".st-key-movement-0 .point")).to_have_count(150)
 
 
+def test_a_verdict_on_compare_marks_its_points_in_every_picture(visit):
+    visitor = visit("/compare")
+    warnings = visitor.page.locator(".st-key-warnings")
+    share = re.search(r"LPP: .* loses a direction of the data: (\d+)%", warnings.inner_text())[1]
+    visitor.click("Mark them")
+    for panel in "input", "panel-1", "panel-2":
+        assert round(len(visitor.shown(panel)["selection"]) / 20) == int(share)
+
+
+def test_slight_movement_has_distinct_ticks(visit):
+    visitor = visit("/sensitivity?data=twin-peaks&n=200&sweep=lpp&range=11,12")
+    ticks = visitor.click("Refit on resamples").page.locator(".st-key-movement .ytick")
+    assert "picture holds" in visitor.text()
+    assert len(set(ticks.all_text_contents())) == ticks.count() > 2
+
+
 def test_far_rows_can_be_left_out_and_brought_back(visit):
     X = np.random.default_rng(0).uniform(size=(120, 3))
     X[[4, 9], 0] += 30

@@ -65,7 +65,7 @@ def test_frames_and_red_edges_follow_the_slider_and_a_lasso_reaches_explore(visi
     assert "Edge between folds" in visitor.settle().shown("input")["names"]
     assert f"LPP, k={k}" in page.locator("[data-panel=panel-2]").inner_text()
 
-    page.locator(".lab-verdict[role=status]").click()
+    page.locator(".lab-verdict[role=status]").click(position={"x": 20, "y": 8})
     page.keyboard.press("ArrowLeft")
     wait_for_k(visitor, f"== {k - 1}")
     page.get_by_role("slider", name="Neighbours, k").press("Home")
@@ -117,6 +117,24 @@ def test_a_cell_of_the_map_loads_its_setting_and_no_text_overprints(visit):
         assert page.locator(".heatmap-label").count() > 100
         texts = page.locator(".annotation-text, .heatmap-label text, .legendtext")
         assert texts.evaluate_all(OVERPRINTED) == 0
+
+
+def test_a_sentence_marks_the_points_that_it_counts_and_goes_to_its_k(visit):
+    visitor = visit("/sensitivity?sweep=lle&range=12,39&k=39")
+    sentence = visitor.page.locator(".lab-verdict[role=status]")
+    expect(sentence).to_contain_text("lays distant parts of the data on each other")
+    share = int(re.search(r"(\d+)% of the points", sentence.inner_text())[1])
+    sentence.get_by_role("button", name="% of the points").click()
+    marked = visitor.settle().shown("panel-1")["selection"]
+    assert round(len(marked) / 20) == share
+    # The fold is at the inner end of the sheet.
+    along = builtin("swiss-roll").truth[:, 0]
+    assert along[marked].max() < 0.45 * along.max()
+    assert visitor.shown("input")["selection"] == marked
+
+    sentence.get_by_role("button", name="Try k=").click()
+    expect(sentence).to_contain_text("picture is good")
+    assert 12 <= shown_k(visitor) <= 24
 
 
 def test_the_views_are_styled_however_late_streamlits_own_scripts_come(browser, server):

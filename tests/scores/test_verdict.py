@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_blobs
 
-from manifold_core import LLE, assess
+from manifold_core import LLE, assess, load
 from manifold_core.data.builtin import builtin
 from manifold_core.graph.point_set import PointSet
+from manifold_core.pipeline import Settings, embed, prepare
 from manifold_core.scores.quality import agreement
 from manifold_core.scores.verdict import verdict_on
 from manifold_core.ui.lesson.cases import CASES, fit_case
@@ -142,3 +143,18 @@ def test_a_surface_on_one_axis_overlaps_and_a_curve_does_not():
     helix = builtin("helix", 600)
     assert assess(helix.X, LLE(n_components=1).fit_transform(helix.X)).verdict.good
     assert fault_of(ALONG).kind == "overlap"
+
+
+@pytest.mark.parametrize(
+    ("file", "settings", "good"),
+    [
+        ("pbmc68k_reduced.h5ad", Settings("lpp"), True),
+        ("penguins.csv", Settings("lle"), True),
+        ("ORL.mat", Settings("lle"), False),
+        ("Yale_32x32.mat", Settings("lle", 6), False),
+    ],
+)
+def test_spikes_on_real_files_are_faults_and_readable_pictures_are_not(
+    shared_data, file, settings, good
+):
+    assert embed(prepare(load(shared_data / file)), settings).scores.verdict.good == good

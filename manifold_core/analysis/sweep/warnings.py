@@ -108,7 +108,9 @@ def _about_picture(result: Result, trying: bool) -> Iterator[Finding]:
         remedies = [*_spread(result), *remedies]
     if not remedies:
         said += f" {way_out(settings, shape)}"
-    yield Finding(warning(fault.kind, said), tuple(remedies), fault.rows)
+    # Every projection of thick data loses some of their directions.
+    note = remark if linear and fault.lost_direction else warning
+    yield Finding(note(fault.kind, said), tuple(remedies), fault.rows)
 
 
 def _beside_pca(result: Result) -> Iterator[Finding]:
