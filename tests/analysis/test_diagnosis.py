@@ -56,6 +56,12 @@ def test_the_default_roll_gets_true_sentences_and_a_k_well_inside_its_good_range
     assert not choice.movement.is_fault
 
 
+def test_a_range_of_folded_pictures_suggests_none_of_them():
+    _, said = diagnosed("swiss-roll", 2000, [LLE], [33, 49, 60])
+    assert said[33].suggestion is None
+    assert said[33].sentence.endswith("No k from 33 to 60 is good for LLE. Try fewer neighbours.")
+
+
 def test_each_fault_is_named_and_the_suggested_k_unrolls_the_roll():
     swept, said = diagnosed("swiss-roll", 2000, [LLE], [3, 5, 9, 12, 14, 16, 49])
     assert said[3].fault == "pieces"

@@ -75,7 +75,7 @@ def test_lpp_on_the_roll_is_told_to_lose_a_direction_and_not_to_stack_folds():
 def test_a_bad_k_is_offered_one_that_sensitivity_calls_good():
     result = fit(builtin("swiss-roll"), Settings(n_neighbors=5))
     (finding,) = warnings_about(result)
-    (k,) = (one.changes["n_neighbors"] for one in finding.remedies if one.label.startswith("k ="))
+    (k,) = (one.changes["n_neighbors"] for one in finding.remedies if one.label.startswith("Use k"))
     assert sweep(result.prepared, ["lle"], [k - 1, k, k + 1]).tracks[0].good == [k - 1, k, k + 1]
 
 

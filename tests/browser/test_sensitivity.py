@@ -110,7 +110,7 @@ def test_a_cell_of_the_map_loads_its_setting_and_no_text_overprints(visit):
         page.set_viewport_size({"width": width, "height": 900})
         page.wait_for_function(
             """() => [...document.querySelectorAll('.js-plotly-plot')]
-                .every((plot) => plot.layout.width === plot.clientWidth)"""
+                .every((plot) => Math.abs(plot.layout.width - plot.clientWidth) < 1)"""
         )
         visitor.settle()
         assert page.locator(".annotation-text").count() > 20

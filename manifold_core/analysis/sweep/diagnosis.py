@@ -84,8 +84,7 @@ def _advice(sweep: Sweep, track: Track, k: int, *, leads: bool) -> list[Phrase]:
     if choice is None:
         return []
     if choice.good_range is None:
-        none = "" if track.good else f" No k from {sweep.ks[0]} to {sweep.ks[-1]} is good."
-        return [Phrase(f"{none} {way_out(track.settings, sweep.shape)}")]
+        return [Phrase(_no_k_helps(sweep, track))]
     if not leads:
         return [Phrase(f" It does better with {'more' if choice.k > k else 'fewer'} neighbours.")]
     low, high = choice.good_range
@@ -95,6 +94,14 @@ def _advice(sweep: Sweep, track: Track, k: int, *, leads: bool) -> list[Phrase]:
     if not choice.holds:
         said += f" But that picture {choice.movement}."
     return [Phrase(" "), Phrase(f"Try k={choice.k}", k=choice.k), Phrase(said)]
+
+
+def _no_k_helps(sweep: Sweep, track: Track) -> str:
+    method, low, high = track.settings.method_info, sweep.ks[0], sweep.ks[-1]
+    said = "" if track.good else f" No k from {low} to {high} is good for {method.name}."
+    if sweep.shape == "sheet" and not method.linear and not low <= Settings.n_neighbors <= high:
+        return f"{said} Try {'fewer' if low > Settings.n_neighbors else 'more'} neighbours."
+    return f"{said} {way_out(track.settings, sweep.shape)}"
 
 
 def way_out(settings: Settings, shape: Shape) -> str:

@@ -160,7 +160,7 @@ def _other_k(result: Result) -> Iterator[Remedy]:
         return
     choice = _choice(result.prepared, replace(result.settings.without_unused(), n_neighbors=0))
     if choice and choice.good_range:
-        yield Remedy(f"k = {choice.k}", {"n_neighbors": choice.k})
+        yield Remedy(f"Use k = {choice.k}", {"n_neighbors": choice.k})
 
 
 @cached("choice of k")

@@ -40,7 +40,7 @@ def movement_curves(
         ],
         "showlegend": True,
         "legend": {
-            "x": 0,
+            **{"x": 1, "xanchor": "right", "xref": "paper", "yref": "paper"},
             "y": 1,
             "yanchor": "top",
             "orientation": "v",

@@ -14,7 +14,12 @@ from manifold_core.pipeline import Settings
 from manifold_core.scores.verdict import Kind
 from manifold_core.ui.figures import captions, theme
 
-FAULT_COLOURS = {"pieces": "#7a5fd0", "groups": theme.GREY, "jumps": theme.RED}
+FAULT_COLOURS = {
+    "pieces": "#7a5fd0",
+    "groups": theme.GREY,
+    "jumps": theme.RED,
+    "picture": "#e69f00",
+}
 SCORE_TITLES = {
     **captions.LEADING_SCORES,
     "trustworthiness": "Trustworthiness",

@@ -146,7 +146,7 @@ export default class Scrubber {
     return { points, panels: [shown, ...panels], ...options };
   }
 
-  // The slider's track is tinted where the graph has a fault.
+  // The slider's track is tinted where the picture is not good, by the cause.
   track() {
     const { diagnoses, faultColours } = this.data;
     const edge = (place) => `${(100 * (place - 0.5)) / Math.max(1, diagnoses.length - 1)}%`;
@@ -167,8 +167,7 @@ export default class Scrubber {
     if (signature !== this.signature)
       this.sentence.replaceChildren(...phrases.map((phrase) => this.phrase(phrase)));
     this.signature = signature;
-    this.sentence.style.borderColor =
-      this.data.faultColours[fault] ?? (fault ? "#e69f00" : "#009e73");
+    this.sentence.style.borderColor = this.data.faultColours[fault] ?? "#009e73";
     for (const curves of [this.curve, this.others]) curves.point(this.k);
   }
 
