@@ -6,7 +6,7 @@ import { canHover, CONFIG, loadPlotly, sizeOf, template } from "./plotly.js";
 import { reflowed } from "./reflow.js";
 import { followTheme, themeOf } from "./theme.js";
 
-// A chart that follows a drag takes this long between two drawings, to leave time for the points.
+// A chart that follows a drag waits this long before each drawing, to leave time for the points.
 const DRAG_GAP_MS = 250;
 
 export class Chart {
@@ -44,6 +44,7 @@ export class Chart {
 
   async draw() {
     const first = !this.size;
+    if (this.dragged) await new Promise((resume) => setTimeout(resume, DRAG_GAP_MS));
     this.Plotly = await loadPlotly(this.plotlyUrl);
     if (!this.root.isConnected) return;
     const { plot } = this;
@@ -74,7 +75,6 @@ export class Chart {
       );
     this.root.ariaBusy = "false";
     if (this.root.isConnected) this.onDraw?.();
-    if (this.dragged) await new Promise((resume) => setTimeout(resume, DRAG_GAP_MS));
   }
 
   destroy() {
