@@ -105,7 +105,9 @@ def forget_pictures() -> None:
 
 def fit(prepared: Prepared, settings: Settings, panel: int | None = None) -> Fit:
     """A scored fit. Its signs go into the link, so that it reopens the same way round."""
-    request = (prepared, settings, ("scores", *_colour_measures(state.get("colour"))))
+    # A quick fit is scored after its picture has been sent.
+    scores = () if work.follows(prepared, [settings]) else ("scores",)
+    request = (prepared, settings, (*scores, *_colour_measures(state.get("colour"))))
     # One that failed is remembered too, or every click would start it again.
     found = state.remembered(f"fit {panel}", request, lambda: _attempt(*request, panel))
     if found.result is None:
