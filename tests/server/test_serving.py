@@ -1,5 +1,6 @@
 """The server's defaults, and the app as installed outside the checkout."""
 
+import asyncio
 import http.client
 import io
 import socket
@@ -13,14 +14,17 @@ import pytest
 from driving import Server
 from proxy import Proxy
 from server.waiting import until
+from starlette.responses import HTMLResponse
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from manifold_core.cli.main import COMMANDS, main
+from manifold_core.ui.server import hosting, web
 
 COMMAND = (sys.executable, "-m", "manifold_core", "--port={port}")
+SCRIPT = b'<script type="module" src="lab/views/component.js">'
 
 
 @pytest.fixture(scope="module")
@@ -92,10 +96,30 @@ def test_the_page_brings_one_cookie_and_names_the_modules(server):
     again = get(server, "/", Accept="text/html", Cookie=cookie.partition(";")[0])
     assert "manifold-lab" not in again.headers.get("set-cookie", "")
     assert "<lab/views/panel.js>;rel=modulepreload" in page.headers["link"]
+    assert SCRIPT in page.read()
     # Proxies commonly allow 4 kB of headers.
     assert len(str(page.headers)) < 3500
     tag = get(server, "/lab/views/panel.js").headers["etag"]
     assert status(server, "/lab/views/panel.js", **{"If-None-Match": tag}) == 304
+
+
+@pytest.mark.parametrize("prefix", ["", "/class/manifold"])
+def test_a_page_gets_the_script_and_a_download_stays_as_it_is(prefix, monkeypatch):
+    monkeypatch.setattr(hosting, "prefix", lambda: prefix)
+    content = b'<div id="root"></div>'
+
+    def body_at(path):
+        sent = []
+
+        async def send(message):
+            sent.append(message)
+
+        scope = {"type": "http", "path": prefix + path, "headers": [(b"accept", b"text/html")]}
+        asyncio.run(web.PagePreloads(HTMLResponse(content))(scope, None, send))
+        return sent[1]["body"]
+
+    assert SCRIPT in body_at("/") and SCRIPT in body_at("/compare")
+    assert body_at("/media/f00.html") == content
 
 
 def test_closing_the_tab_ends_its_fit(server):

@@ -35,7 +35,7 @@ def _work() -> None:
             # The modules stay for good, so no collection need look through them.
             gc.freeze()
             gc.enable()
-    embed(prepare(builtin("swiss-roll")), Settings()).scores  # noqa: B018  Kept in the cache.
+    embed(prepare(builtin("swiss-roll")), Settings())
 
 
 @asynccontextmanager

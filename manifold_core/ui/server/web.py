@@ -18,6 +18,8 @@ from manifold_core.ui.figures.files import ASSETS, zipped_plotly
 from manifold_core.ui.figures.single_page import single_page
 from manifold_core.ui.server import frames, hosting, uploads, visitors
 
+_ROOT = b'<div id="root"></div>'
+_LOAD_PLOTLY = b'<script type="module" src="lab/views/component.js"></script>'
 _UNKNOWN_NAME = (
     "Manifold Lab does not answer under this name. To serve it to other people, start it with "
     f"--allow-host NAME, or with the variable {hosting.LIMITS_VARIABLE}=shared."
@@ -60,10 +62,10 @@ def _imported_by(name: str) -> set[str]:
     return found
 
 
-class PageHeaders:
-    """Sends the visitor's cookie with the page, and the names of the views' modules.
+class PagePreloads:
+    """Sends the visitor's cookie with the page, and has the browser load the views' scripts.
 
-    The browser then fetches them all at once, and not level by level after the page has run.
+    It then fetches them all at once and runs Plotly while it waits for the page's first run.
     """
 
     def __init__(self, app: ASGIApp) -> None:
@@ -74,15 +76,25 @@ class PageHeaders:
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_headers(message: Message) -> None:
+        # A download also asks for HTML, but lies in a folder, and must arrive unchanged.
+        if not _is_page(scope) or "/" in scope["path"].removeprefix(hosting.prefix()).strip("/"):
+            await self.app(scope, receive, send)
+            return
+
+        async def send_with_additions(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
+                del headers["content-length"]
                 headers.append("link", self.preloads)
                 if cookie := visitors.new_cookie(HTTPConnection(scope)):
                     headers.append("set-cookie", cookie)
+            elif "body" in message:
+                message["body"] = message["body"].replace(_ROOT, _ROOT + _LOAD_PLOTLY)
             await send(message)
 
-        await self.app(scope, receive, send_with_headers if _is_page(scope) else send)
+        # The script can be added only to a page that is not compressed.
+        del MutableHeaders(scope=scope)["accept-encoding"]
+        await self.app(scope, receive, send_with_additions)
 
 
 def _is_page(scope: Scope) -> bool:
@@ -129,4 +141,4 @@ def routes() -> list[Route]:
     ]
 
 
-MIDDLEWARE = [Middleware(one) for one in (SameOriginOnly, uploads.BoundedUploads, PageHeaders)]
+MIDDLEWARE = [Middleware(one) for one in (SameOriginOnly, uploads.BoundedUploads, PagePreloads)]

@@ -11,6 +11,8 @@ const KINDS = { chart: Chart, linked: LinkedView, slider: Slider };
 const plotlyUrl = new URL("../plotly.min.js", import.meta.url).href;
 const blankPage = async () => (await fetch(new URL("../page.html", import.meta.url))).text();
 const mounts = new Map();
+// The browser has time for this while it waits for the page's first run.
+loadPlotly(plotlyUrl);
 
 // Large parts that seldom change travel in a component of their own, which Streamlit then does
 // not send again. A view waits until the part with the right digest is here.
@@ -44,8 +46,6 @@ drags.onFrames = (frames) => {
 const CARRIERS = {
   page(data) {
     if (styles.textContent !== data.styles) styles.textContent = data.styles;
-    // This comes while the server is still importing the core, when the browser has time.
-    loadPlotly(plotlyUrl);
   },
   cargo: (data) => cargo.get(data.name)?.digest === data.digest || cargo.set(data.name, data),
   frames: (data) => drags.offer(data),
