@@ -42,6 +42,6 @@ def _refusal(origin: str) -> UnpicklingError:
 def _build() -> str:
     """The release and a digest of the models' code, which also changes between releases."""
     root = Path(__file__).parent
-    sources = sorted(path for part in ("graph", "methods") for path in (root / part).glob("*.py"))
+    sources = sorted(path for part in ("graph", "methods") for path in (root / part).rglob("*.py"))
     code = "".join(path.read_text(encoding="utf-8") for path in sources)
     return f"{version('manifold-lab')}+{sha256(code.encode()).hexdigest()[:8]}"

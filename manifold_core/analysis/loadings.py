@@ -26,3 +26,11 @@ def _spreads(prepared: Prepared) -> Floats:
         every_feature = replace(steps, pca=None, most_variable=None)
         rows = Preparer(every_feature).fit_transform(prepared.dataset.X)
     return np.std(rows, axis=0, where=prepared.preparer.codes_[:, None] == 0)
+
+
+def heaviest(weights: Floats, count: int) -> list[tuple[int, float]]:
+    """The heaviest features, each with its signed weight as a share of the first one's."""
+    sizes = np.abs(weights)
+    top = np.argpartition(-sizes, min(count, len(sizes)) - 1)[:count]
+    top = top[np.lexsort((top, -sizes[top]))]
+    return [(int(at), float(weights[at] / (sizes.max() or 1))) for at in top]

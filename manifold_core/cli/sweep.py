@@ -27,8 +27,8 @@ def run(arguments: Namespace) -> None:
     from manifold_core.analysis.sweep import Frame, sweep
     from manifold_core.analysis.sweep.series import on_plain_graph
     from manifold_core.ui.figures.colouring import colouring
-    from manifold_core.ui.figures.standalone import sweep_page
     from manifold_core.ui.figures.sweep_choices import choices_for, variants_of
+    from manifold_core.ui.figures.sweep_file import sweep_page
     from manifold_core.ui.link import MAX_PANELS
 
     if not 1 <= arguments.k_min <= arguments.k_max <= MAX_K:

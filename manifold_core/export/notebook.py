@@ -16,7 +16,7 @@ from manifold_core.data.dataset import Dataset
 from manifold_core.data.offers import reason
 from manifold_core.errors import DataError, SettingError
 from manifold_core.export.paper import drawn
-from manifold_core.export.paper.plate import Plate
+from manifold_core.export.paper.content import FigureContent
 from manifold_core.export.paper.style import Style
 from manifold_core.notes import prefixed
 from manifold_core.pipeline import Result, Settings, embed, prepare
@@ -31,11 +31,11 @@ from manifold_core.ui.link import MAX_PANELS
 class Views:
     """What `show` returns. As the last value of a notebook's cell, it draws itself."""
 
-    plate: Plate
+    content: FigureContent
 
     @property
     def results(self) -> list[Result]:
-        return list(self.plate.results.values())
+        return list(self.content.results.values())
 
     def save(self, path: str | PathLike[str], **style: Any) -> None:
         """Write the live views as .html, or one figure as .pdf, .svg or .png; see `Style`."""
@@ -44,13 +44,13 @@ class Views:
         if kind == "html":
             file.write_text(self._page(), encoding="utf-8")
             return
-        drawing = drawn(self.plate, Style(**style), kind)
+        drawing = drawn(self.content, Style(**style), kind)
         file.write_bytes(drawing.content)
         for note in drawing.notes:
             warnings.warn(note, stacklevel=2)
 
     def _page(self) -> str:
-        plate = self.plate
+        content = self.content
         titles = _titles([result.settings for result in self.results])
         notes = [
             prefixed(f"{title}: ", reason(note))
@@ -60,15 +60,19 @@ class Views:
         proportions = any(result.settings.true_proportions for result in self.results)
         data = {
             "scene": {
-                "points": plate.points,
-                "panels": plate.panels,
+                "points": content.points,
+                "panels": content.panels,
                 "height": "24rem",
                 "unroll": True,
             },
             "charts": [*filter(None, map(spectrum_figure, self.results, titles))],
-            "notes": [*notes, *plate.prepared.notes, *plate.prepared.scoring_notes(proportions)],
+            "notes": [
+                *notes,
+                *content.prepared.notes,
+                *content.prepared.scoring_notes(proportions),
+            ],
         }
-        return single_page(plate.prepared.dataset.name, data)
+        return single_page(content.prepared.dataset.name, data)
 
     def _repr_html_(self) -> str:
         # A frame of its own keeps the notebook's styles and scripts apart from ours.
@@ -78,7 +82,7 @@ class Views:
         )
 
     def __repr__(self) -> str:
-        titles = ", ".join(panel["title"] for panel in self.plate.panels)
+        titles = ", ".join(panel["title"] for panel in self.content.panels)
         return f"<Linked views of {titles}. Outside a notebook, call .save('views.html').>"
 
 
@@ -114,7 +118,7 @@ def show(X: Any, methods: Any, colour: Any = None) -> Views:
     for panel in panels[1:]:
         panel["subtitle"] += f" · {captions.score(results[panel['key']].scores)}"
     points = scene.shared_points(prepared, scene.drawn_rows(prepared), shades)
-    return Views(Plate(prepared, points, panels, results))
+    return Views(FigureContent(prepared, points, panels, results))
 
 
 def _dataset_of(X: Any) -> Dataset:

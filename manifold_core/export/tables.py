@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from manifold_core.analysis.groups import original_table as original_table
-from manifold_core.analysis.groups import table_rows
+from manifold_core.analysis.groups import original_table, table_rows
 from manifold_core.arrays import Integers, Mask
 from manifold_core.data.dataset import Dataset
 from manifold_core.data.parsed import distinct_names

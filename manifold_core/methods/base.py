@@ -13,8 +13,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from manifold_core.arrays import Floats, Integers, Mask, chunks, scattered
 from manifold_core.errors import DataError, SettingError
 from manifold_core.graph.classes import supervision
+from manifold_core.graph.construction import chosen_neighbours, usable_k
 from manifold_core.graph.edges import Graph, Weights
-from manifold_core.graph.neighbourhoods import chosen_neighbours, usable_k
 from manifold_core.graph.point_set import PointSet
 from manifold_core.graph.rows import Rows, choose_rows, gaps_to, row_notes
 from manifold_core.graph.spaces import DENSE_CELLS, REDUCE_FIRST, Space, canonical, in_metric

@@ -8,8 +8,8 @@ from scipy import sparse
 
 from manifold_core.arrays import Floats, Integers
 from manifold_core.graph.affinity import VANISHING_WEIGHT, affinity_weights, raised_to
+from manifold_core.graph.construction import undirected_neighbours, with_lone_points_joined
 from manifold_core.graph.edges import Graph, Weights
-from manifold_core.graph.neighbourhoods import undirected_neighbours, with_lone_points_joined
 from manifold_core.graph.point_set import PointSet
 from manifold_core.methods.free import Coordinates, FreeEmbedder, free_coordinates, piece_spectra
 from manifold_core.notes import remark, warning

@@ -8,8 +8,8 @@ from scipy import sparse
 
 from manifold_core.arrays import Floats, Integers, scattered
 from manifold_core.graph.connectivity import WIDEST_SEARCH
+from manifold_core.graph.construction import replicate_notes
 from manifold_core.graph.edges import Graph, Weights
-from manifold_core.graph.neighbourhoods import replicate_notes
 from manifold_core.graph.neighbours import Neighbours
 from manifold_core.graph.point_set import PointSet, stage, structure_of
 from manifold_core.graph.rows import Rows

@@ -10,8 +10,8 @@ from scipy import linalg, sparse
 from manifold_core.arrays import Floats, Integers, chunks
 from manifold_core.errors import SettingError
 from manifold_core.graph.affinity import affinity_weights, default_t, raised_to
+from manifold_core.graph.construction import undirected_neighbours
 from manifold_core.graph.edges import Graph, Weights
-from manifold_core.graph.neighbourhoods import undirected_neighbours
 from manifold_core.graph.point_set import PointSet, stage, structure_of
 from manifold_core.graph.spaces import Space
 from manifold_core.graph.ties import TIE_TOLERANCE, tie_ranks

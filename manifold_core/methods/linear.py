@@ -7,16 +7,19 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from manifold_core.arrays import Floats
+from manifold_core.graph.construction import lone_points_note
 from manifold_core.graph.edges import Weights
-from manifold_core.graph.neighbourhoods import lone_points_note
 from manifold_core.graph.point_set import PointSet, stage
 from manifold_core.graph.rows import named_rows
 from manifold_core.graph.spaces import SparsePoints
 from manifold_core.methods.base import Embedder, require_axes
-from manifold_core.methods.problems import Problem
-from manifold_core.methods.sparse_map import require_short_side, solve_sparse_map
 from manifold_core.notes import remark, warning
-from manifold_core.solvers.linear import LinearMap, solve_linear_map
+from manifold_core.solvers.linear import (
+    LinearMap,
+    Problem,
+    require_short_side,
+    solve_linear_map,
+)
 from manifold_core.solvers.spectrum import tie_notes
 from manifold_core.solvers.turning import turned_towards
 from manifold_core.wording import counted
@@ -76,10 +79,7 @@ def _showing_far_groups(point_set: PointSet, components: Floats) -> Floats:
 def _solved_map(
     point_set: PointSet, weights: Weights, problem: Problem, ridge: float, axes: int
 ) -> LinearMap:
-    sides, space = problem(weights), point_set.space
-    if isinstance(space, SparsePoints):
-        return solve_sparse_map(space, sides, ridge, axes)
-    return solve_linear_map(space.points, sides.form, sides.mass, ridge, axes)
+    return solve_linear_map(point_set.space, problem(weights), ridge, axes)
 
 
 def supervised_notes(rows: int, features: int) -> list[str]:

@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike
 
 from manifold_core.arrays import Floats
 from manifold_core.graph.barycentric import barycentric_weights, rebuild
+from manifold_core.graph.construction import nearest_neighbours, with_groups_opened
 from manifold_core.graph.edges import Graph, Weights
-from manifold_core.graph.neighbourhoods import nearest_neighbours, with_groups_opened
 from manifold_core.graph.point_set import PointSet
 from manifold_core.methods.free import Coordinates, FreeEmbedder, free_coordinates
 from manifold_core.solvers.spectrum import reconstruction_spectrum

@@ -3,11 +3,11 @@
 from numpy.typing import ArrayLike
 
 from manifold_core.graph.affinity import affinity_weights
+from manifold_core.graph.construction import undirected_neighbours
 from manifold_core.graph.edges import Graph, Weights
-from manifold_core.graph.neighbourhoods import undirected_neighbours
 from manifold_core.graph.point_set import PointSet
 from manifold_core.methods.linear import LinearEmbedder, Projection, linear_map
-from manifold_core.methods.problems import class_laplacian_problem, laplacian_problem
+from manifold_core.solvers.linear import class_laplacian_problem, laplacian_problem
 
 
 class LPP(LinearEmbedder):

@@ -9,7 +9,7 @@ from manifold_core.arrays import Floats, Integers, scattered
 from manifold_core.graph.point_set import PointSet
 from manifold_core.graph.rows import Rows, gaps_to
 from manifold_core.graph.spaces import Space
-from manifold_core.solvers.layout import classical_scaling
+from manifold_core.solvers.pieces import classical_scaling
 
 # These are shares of the picture's width: from its edge to the margin, and between two groups.
 _GAP, _BETWEEN = 0.18, 0.1

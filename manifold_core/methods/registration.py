@@ -12,9 +12,8 @@ from sklearn.base import clone
 
 from manifold_core.errors import SettingError
 from manifold_core.methods.base import Embedder
-from manifold_core.methods.foreign import adapted, needs_labels
+from manifold_core.methods.external.adapter import adapted, needs_labels, own_parameter
 from manifold_core.methods.method import Method
-from manifold_core.methods.own_parameters import own_parameter
 from manifold_core.methods.registry import METHODS, row_of
 from manifold_core.parameters import PARAMETERS
 

@@ -8,9 +8,16 @@ from manifold_core.errors import SettingError
 from manifold_core.methods import axes
 from manifold_core.methods.base import Embedder
 from manifold_core.methods.eigenmaps import LaplacianEigenmaps
-from manifold_core.methods.graph_references import LTSA, TSNE, HessianLLE, Isomap
+from manifold_core.methods.external.scikit_learn import (
+    LDA,
+    LTSA,
+    PCA,
+    TSNE,
+    ClassicalMDS,
+    HessianLLE,
+    Isomap,
+)
 from manifold_core.methods.klpp import KernelLPP
-from manifold_core.methods.linear_references import LDA, PCA, ClassicalMDS
 from manifold_core.methods.lle import LLE
 from manifold_core.methods.lpp import LPP
 from manifold_core.methods.method import Method

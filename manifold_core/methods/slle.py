@@ -5,8 +5,8 @@ from numpy.typing import ArrayLike
 
 from manifold_core.arrays import Floats, Integers
 from manifold_core.graph.classes import class_graph, usable_classes
+from manifold_core.graph.construction import usable_k
 from manifold_core.graph.edges import Graph, Weights
-from manifold_core.graph.neighbourhoods import usable_k
 from manifold_core.graph.point_set import PointSet, stage, structure_of
 from manifold_core.methods.free import Coordinates, piece_spectra, require_free_axes
 from manifold_core.methods.lle import LLE

@@ -4,9 +4,9 @@ from numpy.typing import ArrayLike
 
 from manifold_core.graph.edges import Graph, Weights
 from manifold_core.graph.point_set import PointSet
-from manifold_core.graph.sparse import sparse_weights
+from manifold_core.graph.sparse_weights import sparse_weights
 from manifold_core.methods.linear import LinearEmbedder, Projection, linear_map
-from manifold_core.methods.problems import reconstruction_problem
+from manifold_core.solvers.linear import reconstruction_problem
 
 
 class SPP(LinearEmbedder):

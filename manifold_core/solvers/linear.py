@@ -1,25 +1,78 @@
-"""The linear map: the smallest solutions of ZᵀAZ a = λ ZᵀBZ a, for a diagonal B."""
+"""The linear map: the smallest solutions of ZᵀAZ a = λ ZᵀBZ a, for a diagonal B.
+
+Z is the data less their B-weighted mean. A `Problem` makes A and B from a method's weights, and
+`solve_linear_map` solves it, for dense or for large sparse data.
+"""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from manifold_core.arrays import Floats
+from manifold_core.arrays import Floats, chunks
 from manifold_core.errors import DataError
+from manifold_core.graph.edges import Weights
+from manifold_core.graph.spaces import GRAM_RANGE, MAX_SIDE, REDUCE_FIRST, Space, SparsePoints
 from manifold_core.rounding import null_directions
 from manifold_core.runtime.progress import report
 from manifold_core.solvers.eigen import tied_runs
 from manifold_core.solvers.spectrum import Spectrum, orientation
 
-Form = Callable[[Floats], Floats]
-"""Takes coordinates Y, one column for each, to YᵀAY."""
-
 _EPSILON = float(np.finfo(float).eps)
 # A Gram matrix squares the condition number; within this ratio it still leaves nine digits.
-_GRAM_RANGE = 1e-7
+_WELL_CONDITIONED = 1e-7
+# After whitening, the eigenvalues are of order 1, so one below this is rounding.
 _ZERO = 1e-12
+# Sparse columns are made dense in blocks of this many cells, which take 16 MB.
+_BLOCK_CELLS = 1 << 21
+
+
+class Sides(NamedTuple):
+    """The matrices A and B of an eigenproblem. A is never formed, only applied."""
+
+    form: Callable[[Floats], Floats]
+    """Takes Y to YᵀAY."""
+    mass: Floats
+    """The diagonal of B."""
+    times: Callable[[Floats], Floats]
+    """Takes Y to AY."""
+
+
+Problem = Callable[[Weights], Sides]
+
+
+def laplacian_problem(weights: Weights) -> Sides:
+    """A = D − W and B = D, where D holds the row sums of W."""
+    W = weights.matrix()
+    degrees = W.sum(axis=1)
+
+    def times(Y: Floats) -> Floats:
+        return degrees[:, None] * Y - W @ Y
+
+    return Sides(lambda Y: Y.T @ times(Y), degrees, times)
+
+
+def class_laplacian_problem(weights: Weights) -> Sides:
+    """The same, but a class of one has a mass, or it would be projected on top of the others."""
+    form, degrees, times = laplacian_problem(weights)
+    mass = np.where(weights.graph.degrees > 0, degrees, np.median(degrees[degrees > 0]))
+    return Sides(form, mass, times)
+
+
+def reconstruction_problem(weights: Weights) -> Sides:
+    """A = (I−W)ᵀ(I−W), over the points that have neighbours, and B = I."""
+    W, rebuilt = weights.matrix(), weights.graph.degrees > 0
+
+    def form(Y: Floats) -> Floats:
+        errors: Floats = (Y - W @ Y)[rebuilt]
+        return errors.T @ errors
+
+    def times(Y: Floats) -> Floats:
+        errors = (Y - W @ Y) * rebuilt[:, None]
+        return errors - W.T @ errors
+
+    return Sides(form, np.ones(weights.graph.n), times)
 
 
 @dataclass(frozen=True)
@@ -33,26 +86,21 @@ class LinearMap:
         return len(self.spectrum.values)
 
 
-def reconstruction_form(weights: sparse.csr_array) -> Form:
-    """A = (I−W)ᵀ(I−W), over the points that have weights to be rebuilt with."""
-    rebuilt = np.diff(weights.indptr) > 0
-
-    def form(coordinates: Floats) -> Floats:
-        errors: Floats = (coordinates - weights @ coordinates)[rebuilt]
-        return errors.T @ errors
-
-    return form
-
-
-def solve_linear_map(
-    points: Floats, form: Form, mass: Floats, ridge: float, axes: int
-) -> LinearMap:
-    """Solve within the numerical range of Z, the points less their `mass`-weighted mean.
+def solve_linear_map(space: Space, sides: Sides, ridge: float, axes: int) -> LinearMap:
+    """Solve for the first `axes` axes, within the numerical range of Z.
 
     `ridge` adds ridge·tr(ZᵀAZ)/rank·I to the left side. Directions that hold nothing but the
     rounding of the input are outside the range.
     """
+    if isinstance(space, SparsePoints):
+        return _solve_sparse(space, sides, ridge, axes)
+    return _solve_dense(space.points, sides, ridge, axes)
+
+
+def _solve_dense(points: Floats, sides: Sides, ridge: float, axes: int) -> LinearMap:
+    """Whiten the points, so that B becomes I, and solve the ordinary eigenproblem that is left."""
     report("Finding the projection")
+    form, mass = sides.form, sides.mass
     scores, scales, to_features, mean = _real_axes(points, mass)
     if not len(scales):
         raise DataError("The rows differ only by rounding, so there is no direction to project on.")
@@ -120,18 +168,18 @@ def _principal_axes(
     n, features = centred.shape
     root = np.sqrt(mass)[:, None]
     weighted = centred * root
-    spread = np.einsum("ij,ij->j", weighted, weighted)
-    varying = spread > 0
+    sums_of_squares = np.einsum("ij,ij->j", weighted, weighted)
+    varying = sums_of_squares > 0
     # How far rounding the stored values can move each column.
-    rounding = 2 * _EPSILON * np.sqrt(spread + mass.sum() * mean**2) * varying
+    rounding = 2 * _EPSILON * np.sqrt(sums_of_squares + mass.sum() * mean**2) * varying
 
-    def clear(squares: Floats) -> bool:
-        floor = max(_GRAM_RANGE * squares[-1], rounding.max() ** 2) if len(squares) else 0
+    def is_well_conditioned(squares: Floats) -> bool:
+        floor = max(_WELL_CONDITIONED * squares[-1], rounding.max() ** 2) if len(squares) else 0
         return bool(len(squares) and squares[0] > floor)
 
     if varying.sum() < n:
         squares, vectors = np.linalg.eigh((weighted.T @ weighted)[np.ix_(varying, varying)])
-        if clear(squares):
+        if is_well_conditioned(squares):
             basis = np.zeros((features, len(squares)))
             basis[varying] = vectors
             return centred @ basis, np.sqrt(squares), basis.__matmul__
@@ -140,7 +188,7 @@ def _principal_axes(
         squares, vectors = np.linalg.eigh(gram * root * root.T)
         # Centring, and each point without mass, takes one dimension away.
         lost = 1 + int((mass == 0).sum())
-        if clear(squares[lost:]):
+        if is_well_conditioned(squares[lost:]):
             scales = np.sqrt(squares[lost:])
             mixes = vectors[:, lost:] * root / scales
             return gram @ mixes, scales, lambda columns: centred.T @ (mixes @ columns)
@@ -151,3 +199,48 @@ def _principal_axes(
     noise = np.maximum(_EPSILON * max(n, features) * scales[0], np.sqrt(rows**2 @ rounding**2))
     basis = rows[scales > noise].T * varying[:, None]
     return centred @ basis, scales[scales > noise], basis.__matmul__
+
+
+def require_short_side(space: SparsePoints) -> None:
+    """Refuse sparse data whose smaller Gram matrix is still too large to hold."""
+    features = len(np.unique(space.points.indices))
+    if min(space.n, features) > MAX_SIDE:
+        raise DataError(
+            f"A linear map of sparse data takes at most {MAX_SIDE:,} rows or {MAX_SIDE:,} features "
+            f"in use, and these have {space.n:,} and {features:,}. {REDUCE_FIRST}"
+        )
+
+
+def _solve_sparse(space: SparsePoints, sides: Sides, ridge: float, axes: int) -> LinearMap:
+    """Work through the smaller of the two Gram matrices, since centring X would fill it in."""
+    X, used = space.points, np.unique(space.points.indices)
+    mean = sides.mass @ X / sides.mass.sum()
+    if space.n <= len(used):
+        scores = space.coordinates()
+        spectrum = _solve_dense(scores, sides, ridge, axes).spectrum
+        # Each axis is a mix of the rows, whose shares sum to zero.
+        directions = X.T @ (scores / (scores**2).sum(axis=0) @ spectrum.vectors)
+        return LinearMap(replace(spectrum, vectors=directions), mean)
+
+    by_column = X[:, used].tocsc()
+    left, right = np.empty((2, len(used), len(used)))
+    for part in chunks(len(used), space.n, _BLOCK_CELLS):
+        report("Finding the projection", part.start / len(used))
+        centred = by_column[:, part].toarray(order="C") - mean[used[part]]
+        # These products have columns that sum to zero, so their other factor needs no centring.
+        left[:, part] = by_column.T @ sides.times(centred)
+        right[:, part] = by_column.T @ (sides.mass[:, None] * centred)
+    squares, basis = np.linalg.eigh(right)
+    kept = squares > GRAM_RANGE * squares[-1]
+    squares, whitening = squares[kept], basis[:, kept] / np.sqrt(squares[kept])
+    left = whitening.T @ left @ whitening
+    penalty = ridge * (squares @ left.diagonal()) / len(squares)
+    values, mixes = np.linalg.eigh(left + np.diag(penalty / squares))
+    values = np.maximum(values, 0)
+
+    runs = [run for run in tied_runs(values, _ZERO) if run.start < axes]
+    directions = np.zeros((X.shape[1], runs[-1].stop))
+    directions[used] = whitening @ mixes[:, : runs[-1].stop]
+    weighted = (X @ directions - mean @ directions) * np.sqrt(sides.mass)[:, None]
+    directions = (directions @ orientation(weighted, runs))[:, :axes]
+    return LinearMap(Spectrum(values, directions / np.linalg.norm(directions, axis=0), _ZERO), mean)

@@ -1,17 +1,30 @@
-"""Free coordinates for a graph in pieces: each piece by itself, then side by side."""
+"""Free coordinates for a graph in pieces.
+
+Each piece is solved by itself. The pieces are then laid out clearly apart, with those that are
+near in the data near each other.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from manifold_core.arrays import Floats, Integers
-from manifold_core.graph.brute_force import Points
+from manifold_core.graph.brute_force import Points, centred_on, squared_norms
 from manifold_core.graph.ties import tie_ranks
 from manifold_core.runtime.progress import report
-from manifold_core.solvers.layout import between_pieces, set_out
+from manifold_core.solvers.eigen import tied_runs
 from manifold_core.solvers.spectrum import Spectrum, orientation, whole_runs
+
+CLEARANCE = 1.4
+"""Two pieces' centres are at least this many times the sum of their radii apart."""
+# Aiming a little beyond that keeps rounding from deciding whether two pieces are clear.
+_SLACK = 1.05
+_MOST_FOR_ALL_PAIRS, _STRESS_STEPS = 200, 60
+_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
 @dataclass(frozen=True)
@@ -80,3 +93,119 @@ def _block(spectrum: Spectrum, order: Integers, axes: int) -> Floats:
         own -= own.mean(axis=0)
         block[:, : own.shape[1]] = own * (len(own) / np.linalg.norm(own, axis=0))
     return block
+
+
+def set_out(distances: Floats, radii: Floats, axes: int) -> Floats:
+    """The centre of each piece, on one or two axes, from the distances `between_pieces`."""
+    count, reach = len(radii), CLEARANCE * radii
+    if count <= _MOST_FOR_ALL_PAIRS:
+        wanted = _wanted_distances(distances, reach)
+        centres = _least_stress(_nudged(classical_scaling(wanted), reach), wanted)
+    else:
+        # Only the order along each axis is kept, which spreads the pieces evenly.
+        order = np.argsort(np.argsort(classical_scaling(distances), axis=0, kind="stable"), axis=0)
+        centres = _nudged((order / count - 0.5) * np.sqrt(np.pi * reach @ reach), reach)
+    if axes == 2:
+        return _pushed_apart(centres, reach)
+    in_line, line = np.argsort(centres[:, 0], kind="stable"), np.empty((count, 1))
+    line[in_line, 0] = np.cumsum(2 * reach[in_line]) - reach[in_line]
+    return line
+
+
+def between_pieces(points: Points, members: list[Integers], *, table: bool) -> Floats:
+    """From each piece to each of the first ones: between means, and between spreads about them.
+
+    The spreads tell apart pieces with one centre, such as concentric rings.
+    """
+    sizes = np.array([len(rows) for rows in members])
+    averaging = sparse.csr_array(
+        (np.repeat(1 / sizes, sizes), np.concatenate(members), np.append(0, np.cumsum(sizes)))
+    )
+    first = slice(_MOST_FOR_ALL_PAIRS)
+    if table:
+        # Two pieces' mean squared distance is that of their means, plus both variances.
+        averages = averaging @ np.square(points) @ averaging.T
+        variances = averages.diagonal() / 2
+        squared = averages[:, first] - np.add.outer(variances, variances[first])
+    else:
+        points = centred_on(points, points[members[0][:1]])
+        means = averaging @ points
+        norms = squared_norms(means)
+        variances = np.maximum(averaging @ squared_norms(points) - norms, 0)
+        squared = np.add.outer(norms, norms[first]) - 2 * means @ means[first].T
+    spreads = np.sqrt(variances)
+    squared = np.maximum(squared, 0) + np.subtract.outer(spreads, spreads[first]) ** 2
+    np.fill_diagonal(squared, 0)
+    return np.sqrt(squared / (squared.max() or 1.0))
+
+
+def _wanted_distances(distances: Floats, reach: Floats) -> Floats:
+    """The input's distances, scaled so that a typical piece just clears its nearest.
+
+    Long distances are shortened, in order, or one far piece would shrink the rest to dots.
+    """
+    count, least = len(reach), _SLACK * np.add.outer(reach, reach)
+    closest = np.argmin(distances + np.diag(np.full(count, np.inf)), axis=1)
+    pairs = np.arange(count), closest
+    scaled = distances / max(np.median((distances / least)[pairs]), 1e-12 / reach.max())
+    long = 1.5 * np.sqrt(count) * least[pairs].mean()
+    wanted = np.maximum(np.minimum(scaled, long * (2 - long / np.maximum(scaled, long))), least)
+    np.fill_diagonal(wanted, 0)
+    return wanted
+
+
+def classical_scaling(distances: Floats) -> Floats:
+    """Two coordinates for each row, from its distances to the first rows."""
+    known = distances.shape[1]
+    products = distances**2 / -2
+    products -= products[:known].mean(axis=0)
+    products -= products.mean(axis=1, keepdims=True)
+    values, vectors = np.linalg.eigh(-products[:known])
+    centres = np.zeros((len(distances), 2))
+    axes = int((values < 1e-9 * values[0]).sum())
+    if axes:
+        found = products @ (vectors[:, :axes] / np.sqrt(-values[:axes]))
+        runs = tied_runs(-1 / values[:axes], 0.0)
+        centres[:, :axes] = (found @ orientation(found, runs))[:, :2]
+    return centres
+
+
+def _nudged(centres: Floats, reach: Floats) -> Floats:
+    """Pieces that coincide would not know which way to part."""
+    angle = _GOLDEN_ANGLE * np.arange(len(centres))
+    return centres + 0.01 * reach[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
+
+
+def _least_stress(centres: Floats, wanted: Floats) -> Floats:
+    """Stress majorisation, with weights that favour the short distances."""
+    identity = np.eye(len(centres))
+    weights = (1 - identity) / (wanted + identity) ** 2
+    weights /= weights.mean()
+    # The constant makes the Laplacian invertible, and keeps the mean at the origin.
+    inverse = np.linalg.inv(np.diag(weights.sum(axis=1)) - weights + 1)
+    for _ in range(_STRESS_STEPS):
+        pull = weights * wanted / (cdist(centres, centres) + identity)
+        centres = inverse @ (pull.sum(axis=1)[:, None] * centres - pull @ centres)
+    return centres
+
+
+def _pushed_apart(centres: Floats, reach: Floats) -> Floats:
+    """Part the discs that overlap. The whole also grows a little each time, so this ends."""
+    while True:
+        report("Setting out the pieces")
+        near = KDTree(centres).query_ball_point(centres, 2 * _SLACK * reach)
+        first = np.repeat(np.arange(len(near)), [len(found) for found in near])
+        second = np.concatenate(near)
+        # Each pair is taken once, from its larger disc, whose search is sure to find the other.
+        once = (reach[first] > reach[second]) | (reach[first] == reach[second]) & (first < second)
+        first, second = first[once], second[once]
+        offsets, least = centres[second] - centres[first], reach[first] + reach[second]
+        lengths = np.linalg.norm(offsets, axis=1)
+        if (lengths >= least).all():
+            return centres
+        push = offsets * (np.maximum(_SLACK * least - lengths, 0) / lengths)[:, None]
+        # The smaller disc gives way.
+        yielding = (reach[first] / least)[:, None]
+        np.add.at(centres, second, yielding * push)
+        np.add.at(centres, first, (yielding - 1) * push)
+        centres *= 1.02

@@ -7,10 +7,9 @@ import numpy as np
 from manifold_core.analysis.contrast import Contrast
 from manifold_core.arrays import Integers
 from manifold_core.data.dataset import Dataset
-from manifold_core.ui.figures.axes import axis_picture
 from manifold_core.ui.figures.colouring import Colouring
-from manifold_core.ui.figures.distributions import INKS, distributions_svg, mean_images
-from manifold_core.ui.figures.thumbnails import data_url
+from manifold_core.ui.figures.distributions import INKS, distributions_svg
+from manifold_core.ui.figures.images import axis_picture, data_url, mean_images
 from manifold_core.wording import counted
 from pages.widgets import choices
 

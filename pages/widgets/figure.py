@@ -10,7 +10,7 @@ import streamlit as st
 from manifold_core.data.dataset import Dataset
 from manifold_core.errors import LabError
 from manifold_core.export import paper
-from manifold_core.export.paper.plate import Plate
+from manifold_core.export.paper.content import FigureContent
 from manifold_core.export.paper.style import FORMATS, LIMITS, MAX_PIXELS, MM_PER_INCH, Style
 from manifold_core.export.tables import data_stem
 from manifold_core.ui.figures.theme import unpacked
@@ -55,19 +55,21 @@ def dialog_if_asked(
         chosen = selection.rows(prepared)
         points = pictures.points(prepared, colour)
         panels = pictures.panels(prepared, fits, colour, axes, further_rows)
-        _dialog(Plate(prepared, points, panels, results, chosen if len(chosen) else None), offer)
+        _dialog(
+            FigureContent(prepared, points, panels, results, chosen if len(chosen) else None), offer
+        )
 
 
 @st.dialog("Figure for a paper", width="large")
-def _dialog(plate: Plate, offer: Callable[..., None]) -> None:
+def _dialog(content: FigureContent, offer: Callable[..., None]) -> None:
     controls, preview = st.columns([1, 2])
     with controls:
-        style = _style(plate)
+        style = _style(content)
     with preview:
         small = replace(style, dpi=round(_PREVIEW_PIXELS * MM_PER_INCH / style.width))
         try:
             drawing = state.remembered(
-                "figure", (plate, small), lambda: _drawn(plate, small, "png")
+                "figure", (content, small), lambda: _drawn(content, small, "png")
             )
             style.check_pixels(drawing.height)
         except LabError as error:
@@ -75,30 +77,32 @@ def _dialog(plate: Plate, offer: Callable[..., None]) -> None:
             return
         with st.container(horizontal=True, vertical_alignment="center"):
             for kind in FORMATS:
-                name = f"{data_stem(plate.prepared.dataset)}-figure.{kind}"
-                offer(kind.upper(), name, partial(_content, plate, style, kind), width="content")
+                name = f"{data_stem(content.prepared.dataset)}-figure.{kind}"
+                offer(
+                    kind.upper(), name, partial(_file_bytes, content, style, kind), width="content"
+                )
             st.caption(f"{style.width:g} × {drawing.height:.0f} mm")
         st.image(drawing.content, width="stretch", output_format="PNG")
         messages.notes(drawing.notes)
-        st.code(plate.caption(style), language=None, wrap_lines=True)
+        st.code(content.caption(style), language=None, wrap_lines=True)
 
 
-def _content(plate: Plate, style: Style, kind: str) -> bytes:
-    return _drawn(plate, style, kind).content
+def _file_bytes(content: FigureContent, style: Style, kind: str) -> bytes:
+    return _drawn(content, style, kind).content
 
 
-def _drawn(plate: Plate, style: Style, kind: str) -> paper.Drawing:
-    panels = plate.shown(style).values()
-    marks = len(panels) * plate.points["count"]
-    graphs = [len(unpacked(one["graph"]["targets"])) for one in plate.panels if "graph" in one]
+def _drawn(content: FigureContent, style: Style, kind: str) -> paper.Drawing:
+    panels = content.shown(style).values()
+    marks = len(panels) * content.points["count"]
+    graphs = [len(unpacked(one["graph"]["targets"])) for one in content.panels if "graph" in one]
     edges = style.graph * len(panels) * max(graphs, default=0)
     pixels = style.width * (style.height or style.width) * (style.dpi / MM_PER_INCH) ** 2
     seconds = 0.3 + marks / 15_000 + edges / 100_000 + pixels / 2e7
     cost = work.Cost(seconds, 5 * min(pixels, MAX_PIXELS) + 200 * edges)
-    return work.run(paper.drawn, plate, style, kind, cost=cost)
+    return work.run(paper.drawn, content, style, kind, cost=cost)
 
 
-def _style(plate: Plate) -> Style:
+def _style(content: FigureContent) -> Style:
     chosen: dict[str, Any] = {"graph": state.get("graph"), "images": state.get("pictures")}
 
     def ask(widget: Callable[..., Any], label: str, name: str, **options: Any) -> None:
@@ -127,13 +131,13 @@ def _style(plate: Plate) -> Style:
         help="The width of a point's mark.",
     )
     number(st.slider, "Opacity", "opacity", step=0.05, help="Faint marks show where points crowd.")
-    if chosen["images"] and plate.prepared.dataset.images is not None:
+    if chosen["images"] and content.prepared.dataset.images is not None:
         number(st.slider, "Image size, mm", "image_size", help="As many are drawn as fit.")
     with st.container(horizontal=True):
         ask(st.checkbox, "Input", "input", help="The panel of the data themselves.")
         ask(st.checkbox, "Spectra", "spectra", help="Each method's eigenvalues, under its panel.")
         ask(st.checkbox, "Caption", "caption", help="The file's metadata hold it in any case.")
-    panels = plate.shown(Style(input=chosen["input"])).values()
+    panels = content.shown(Style(input=chosen["input"])).values()
     if any(len(panel.get("axes", ())) == 3 for panel in panels):
         degrees = {"format": "%d°", "step": 5, "help": "From where 3-D panels are seen."}
         number(st.slider, "Turn", "azimuth", **degrees)

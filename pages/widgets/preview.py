@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from manifold_core.analysis.groups import original_table
 from manifold_core.data.dataset import Dataset
-from manifold_core.export.tables import original_table
-from manifold_core.ui.figures.thumbnails import data_url
+from manifold_core.ui.figures.images import data_url
 from manifold_core.wording import counted
 from pages.widgets import messages, state, work
 from pages.widgets.uploader import has_buttons

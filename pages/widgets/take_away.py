@@ -7,8 +7,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from manifold_core.analysis.sweep import Sweep
 from manifold_core.pipeline import Prepared
-from manifold_core.ui.figures.standalone import sweep_page
 from manifold_core.ui.figures.sweep_choices import choices_for, variants_of
+from manifold_core.ui.figures.sweep_file import sweep_page
 from pages.widgets import downloads, work
 
 

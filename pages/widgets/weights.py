@@ -6,12 +6,11 @@ from pathlib import Path
 
 import streamlit as st
 
-from manifold_core.analysis.loadings import loadings
+from manifold_core.analysis.loadings import heaviest, loadings
 from manifold_core.arrays import Floats, Integers
 from manifold_core.export.tables import axis_names
 from manifold_core.ui.figures import theme
-from manifold_core.ui.figures.axes import axis_picture, heaviest
-from manifold_core.ui.figures.thumbnails import data_url
+from manifold_core.ui.figures.images import axis_picture, data_url
 from pages.widgets.fits import Fit
 
 _LISTED = 8

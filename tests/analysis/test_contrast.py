@@ -8,7 +8,8 @@ from manifold_core.analysis.contrast import contrast
 from manifold_core.analysis.lookup import matching, nearest_rows
 from manifold_core.data.dataset import Dataset, Features
 from manifold_core.errors import SettingError
-from manifold_core.ui.figures.distributions import histograms, mean_images
+from manifold_core.ui.figures.distributions import histograms
+from manifold_core.ui.figures.images import mean_images
 
 COUNTS = np.random.default_rng(0).poisson(0.7, (300, 500)).astype(float)
 CHOSEN = np.arange(40, 300, 3)

@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from manifold_core.analysis.loadings import loadings
+from manifold_core.analysis.loadings import heaviest, loadings
 from manifold_core.data.builtin import builtin
 from manifold_core.data.prepare import Preparation
 from manifold_core.pipeline import Settings, embed, prepare
-from manifold_core.ui.figures.axes import axis_picture, heaviest
+from manifold_core.ui.figures.images import axis_picture
 
 
 @pytest.mark.parametrize("steps", [Preparation(), Preparation(standardise=True, pca=5)])

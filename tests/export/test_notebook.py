@@ -55,7 +55,7 @@ def test_a_frame_gives_its_names_and_twins_are_told_apart():
     titles = [panel["title"] for panel in scene["panels"]]
     assert titles[1:3] == ["LLE, n_neighbors=9", "LLE, n_neighbors=12"]
     assert "uses labels" in titles[3]
-    assert show(frame, "pca", "c").plate.points["colour"]["title"] == "c"
+    assert show(frame, "pca", "c").content.points["colour"]["title"] == "c"
 
 
 @pytest.mark.parametrize(

@@ -25,8 +25,8 @@ SVG = "{http://www.w3.org/2000/svg}"
 BARE = Style(width=80, input=False, spectra=False, caption=False)
 
 
-def svg(plate, style):
-    return ElementTree.fromstring(drawn(plate, style, "svg").content)
+def svg(content, style):
+    return ElementTree.fromstring(drawn(content, style, "svg").content)
 
 
 def texts(root):
@@ -44,9 +44,9 @@ def test_the_key_is_whole_and_users_text_stays_text():
     names = np.array([*odd, *(f"person {n}" for n in range(34))], dtype=object)
     data = builtin("clusters", 200, noise=0.25, seed=7)
     data = replace(data, name="$a$.csv", labels=names[np.arange(200) % 40], label_name="<i>who")
-    plate = show(data, [Settings("lle", 4), "lpp"]).plate
-    assert len(plate.results["panel-1"].estimator.added_edges_)
-    words = texts(svg(plate, Style()))
+    content = show(data, [Settings("lle", 4), "lpp"]).content
+    assert len(content.results["panel-1"].estimator.added_edges_)
+    words = texts(svg(content, Style()))
     expected = {*odd[:4], "bell", *names[6:], "<i>who", "LPP's plane", "Edge added by repair"}
     assert expected <= set(words)
     assert words.count("Eigenvalue") == 2
@@ -58,29 +58,29 @@ def test_the_key_is_whole_and_users_text_stays_text():
 def test_marks_stand_at_their_coordinates_in_their_colours():
     data = builtin("wine")
     views = show(data, "lpp")
-    dots = marks(svg(views.plate, replace(BARE, opacity=0.4)), 178)
+    dots = marks(svg(views.content, replace(BARE, opacity=0.4)), 178)
     places = np.array([[float(dot.get("x")), -float(dot.get("y"))] for dot in dots])
     for axis in 0, 1:
         assert np.corrcoef(places[:, axis], views.results[0].coordinates[:, axis])[0, 1] > 0.99999
     styles = [f"fill: {theme.CLASSES[label - 1]}; fill-opacity: 0.4" for label in data.labels]
     assert [dot.get("style") for dot in dots] == styles
 
-    chosen = marks(svg(replace(views.plate, selected=np.arange(100, 110)), BARE), 10)
+    chosen = marks(svg(replace(views.content, selected=np.arange(100, 110)), BARE), 10)
     assert [dot.get("x") for dot in chosen] == [dot.get("x") for dot in dots[100:110]]
 
 
 def test_unselected_points_keep_a_faint_colour_of_the_scale():
-    plate = show(builtin("s-curve", 60), "pca").plate
-    full = [dot.get("style") for dot in marks(svg(plate, BARE), 60)]
-    faint = marks(svg(replace(plate, selected=np.arange(10)), BARE), 50)
+    content = show(builtin("s-curve", 60), "pca").content
+    full = [dot.get("style") for dot in marks(svg(content, BARE), 60)]
+    faint = marks(svg(replace(content, selected=np.arange(10)), BARE), 50)
     assert [dot.get("style") for dot in faint] == [f"{one}; fill-opacity: 0.3" for one in full[10:]]
 
 
 def test_a_caption_says_what_the_picture_cannot():
-    assert "gaps between them have no scale" in show(builtin("clusters", 150), "lle").plate.caption(
-        BARE
-    )
-    assert "gaps" not in show(builtin("s-curve", 150), "lle").plate.caption(BARE)
+    assert "gaps between them have no scale" in show(
+        builtin("clusters", 150), "lle"
+    ).content.caption(BARE)
+    assert "gaps" not in show(builtin("s-curve", 150), "lle").content.caption(BARE)
     wine = builtin("wine")
     logged, plain = (prepare(wine, Preparation(log=log)) for log in (True, False))
     assert "raw values" in captions.colour(logged, "alcohol")
@@ -88,19 +88,19 @@ def test_a_caption_says_what_the_picture_cannot():
 
 
 def test_size_resolution_and_mark_size_are_as_chosen():
-    plate = show(builtin("wine"), "pca").plate
+    content = show(builtin("wine"), "pca").content
     style = replace(BARE, width=101.6, height=76.2, dpi=150)
 
     def blue(mark_size):
         image = Image.open(
-            io.BytesIO(drawn(plate, replace(style, mark_size=mark_size), "png").content)
+            io.BytesIO(drawn(content, replace(style, mark_size=mark_size), "png").content)
         )
         assert image.size == (600, 450)
         assert "Preparation: standardised." in image.text["Description"]
         return (np.array(image.convert("RGB")) == ImageColor.getrgb(theme.BLUE)).all(axis=2).sum()
 
     assert blue(6) > 3 * blue(2) > 0
-    pdf = drawn(plate, style, "pdf").content
+    pdf = drawn(content, style, "pdf").content
     box = re.search(rb"/MediaBox \[ 0 0 (\S+) (\S+) \]", pdf).groups()
     assert [*map(float, box)] == pytest.approx([288, 216])
     assert b"/FontFile2" in pdf
@@ -109,7 +109,7 @@ def test_size_resolution_and_mark_size_are_as_chosen():
 
 def test_each_image_is_the_sample_that_is_ringed():
     data = builtin("turning-shape", 150)
-    root = svg(show(data, "eigenmaps").plate, replace(BARE, width=120))
+    root = svg(show(data, "eigenmaps").content, replace(BARE, width=120))
     dots = [(dot.get("x"), dot.get("y")) for dot in marks(root, 150)]
     rings = [use for use in root.iter(f"{SVG}use") if "fill-opacity: 0;" in use.get("style", "")]
     side = len(data.images)
@@ -140,8 +140,8 @@ def test_what_cannot_be_drawn_is_refused_and_writes_nothing(style, kind, cause, 
 
 def test_a_character_that_no_font_has_is_reported():
     unknown = "\U00017000"
-    plate = show(replace(builtin("wine"), name=unknown), "pca").plate
-    (note,) = drawn(plate, replace(BARE, caption=True), "pdf").notes
+    content = show(replace(builtin("wine"), name=unknown), "pca").content
+    (note,) = drawn(content, replace(BARE, caption=True), "pdf").notes
     assert unknown in note
 
 
@@ -170,11 +170,13 @@ def test_an_unknown_colour_is_an_error():
 def test_far_points_further_rows_and_failed_panels_are_drawn_and_named():
     data = builtin("s-curve", 200)
     data.X[0] = 1e5
-    plate = show(data, "pca").plate
-    add_placed(plate.panels[1], plate.results["panel-1"].coordinates[5:8], builtin("s-curve", 20))
+    content = show(data, "pca").content
+    add_placed(
+        content.panels[1], content.results["panel-1"].coordinates[5:8], builtin("s-curve", 20)
+    )
     failed = scene.failed_panel("panel-2", "LTSA", "No solution.")
-    plate = replace(plate, panels=[*plate.panels, failed], selected=np.array([3]))
-    words = texts(svg(plate, Style(graph=True)))
+    content = replace(content, panels=[*content.panels, failed], selected=np.array([3]))
+    words = texts(svg(content, Style(graph=True)))
     assert {"Far point", "Further rows", "No solution.", "(c) LTSA"} <= set(words)
     assert "1 far point is drawn at the edge" in " ".join(words)
 

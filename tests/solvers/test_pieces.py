@@ -8,8 +8,7 @@ from sklearn.datasets import make_blobs
 
 from manifold_core.graph.edges import find_pieces
 from manifold_core.graph.neighbours import nearest
-from manifold_core.solvers.layout import CLEARANCE
-from manifold_core.solvers.pieces import solve_pieces
+from manifold_core.solvers.pieces import CLEARANCE, solve_pieces
 from manifold_core.solvers.spectrum import laplacian_spectrum
 
 

@@ -11,11 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from manifold_core.errors import SettingError
-from manifold_core.export.paper import key
-from manifold_core.export.paper.images import draw_images
-from manifold_core.export.paper.picture import draw_panel
-from manifold_core.export.paper.plate import Plate
-from manifold_core.export.paper.spectrum import draw_spectrum
+from manifold_core.export.paper.content import FigureContent
+from manifold_core.export.paper.legend import SCALE_HEIGHT, add_legend, add_scale
+from manifold_core.export.paper.panels import draw_images, draw_panel, draw_spectrum
 from manifold_core.export.paper.style import (
     INK,
     MM_PER_INCH,
@@ -38,11 +36,11 @@ _NARROWEST, _LOWEST = 15, 9
 _ONE_AT_A_TIME = threading.Lock()
 
 
-def render(plate: Plate, style: Style, kind: str) -> tuple[bytes, float, list[Note]]:
-    caption = printable(plate.caption(style))
-    names = [*plate.points["colour"]["classes"]]
-    names += [name for panel in plate.panels for name in (panel["title"], *panel.get("axes", ()))]
-    return saved(lambda: _laid_out(plate, style, caption), names, caption, style, kind)
+def render(content: FigureContent, style: Style, kind: str) -> tuple[bytes, float, list[Note]]:
+    caption = printable(content.caption(style))
+    names = [*content.points["colour"]["classes"]]
+    names += [name for panel in content.panels for name in (panel["title"], *panel.get("axes", ()))]
+    return saved(lambda: _laid_out(content, style, caption), names, caption, style, kind)
 
 
 def saved(
@@ -95,12 +93,12 @@ def _settings(style: Style, families: list[str]) -> dict[str, object]:
     }
 
 
-def _laid_out(plate: Plate, style: Style, caption: str) -> Figure:
+def _laid_out(content: FigureContent, style: Style, caption: str) -> Figure:
     """Lengths here are in points."""
-    panels, size, width = plate.shown(style), style.font_size, style.width * _POINTS_PER_MM
+    panels, size, width = content.shown(style), style.font_size, style.width * _POINTS_PER_MM
     spectra = {
         name: spectrum
-        for name, result in plate.results.items()
+        for name, result in content.results.items()
         if style.spectra and (spectrum := spectrum_figure(result))
     }
     rows = -(-len(panels) // max(1, min(4, int(width / (_NARROWEST * size)))))
@@ -111,14 +109,14 @@ def _laid_out(plate: Plate, style: Style, caption: str) -> Figure:
         shares += [1, _SPECTRUM_SHARE] if any(one["key"] in spectra for one in in_row) else [1]
 
     figure = Figure((width / POINTS_PER_INCH, 1), dpi=POINTS_PER_INCH)
-    room, colour = width - 2 * _MARGIN, plate.colour_of(plate.panels[-1])
+    room, colour = width - 2 * _MARGIN, content.colour_of(content.panels[-1])
     words = None
     if style.caption:
         words = figure.text(0, 0, wrapped(caption, room, size), va="bottom", linespacing=1.3)
-    legend = key.add_legend(figure, plate, style, room)
+    legend = add_legend(figure, content, style, room)
     above_words = _MARGIN + (words.get_window_extent().height + size if words else 0)
     above_legend = above_words + (legend.get_window_extent().height + size / 2 if legend else 0)
-    foot = above_legend + (0 if colour["classes"] else key.SCALE_HEIGHT * size)
+    foot = above_legend + (0 if colour["classes"] else SCALE_HEIGHT * size)
     natural = sum(shares) * width / columns * (0.8 if columns == 1 else 1) + len(shares) * 2 * size
     height = style.height * _POINTS_PER_MM if style.height else foot + natural
     if height < (least := foot + sum(shares) * _LOWEST * size + (len(shares) - rows) * 2 * size):
@@ -141,15 +139,15 @@ def _laid_out(plate: Plate, style: Style, caption: str) -> Figure:
         pictures.append(figure.add_subplot(grid[row, column]))
         title = f"({letter}) " * bool(letter) + panel["title"]
         pictures[-1].set_title(wrapped(title, width / columns - 4.5 * size, size + 1, "bold"))
-        draw_panel(pictures[-1], plate, panel, style, width / columns)
+        draw_panel(pictures[-1], content, panel, style, width / columns)
         if panel["key"] in spectra:
             draw_spectrum(figure.add_subplot(grid[row + 1, column]), spectra[panel["key"]])
     ConstrainedLayoutEngine(w_pad=0.06, rect=(0, foot / height, 1, 1 - foot / height)).execute(
         figure
     )
     if not colour["classes"]:
-        key.add_scale(figure, colour, above_legend, style)
+        add_scale(figure, colour, above_legend, style)
     if style.images:
         for axes, panel in zip(pictures, panels.values(), strict=True):
-            draw_images(axes, plate, panel, style)
+            draw_images(axes, content, panel, style)
     return figure

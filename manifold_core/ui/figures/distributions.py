@@ -1,16 +1,15 @@
-"""Small pictures of two groups: a feature's distribution in each, and their mean images."""
+"""Small histograms of one feature in two groups of rows."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from manifold_core.arrays import Floats, Integers
+from manifold_core.arrays import Floats
 from manifold_core.ui.figures import theme
 
 INKS = (theme.ORANGE, theme.GREY)
 """Of the selection, and of what it is compared with."""
-_BINS, _MAX_SIDE = 20, 256
+_BINS = 20
 
 
 def histograms(groups: Sequence[Floats]) -> tuple[Floats, float, float]:
@@ -42,11 +41,3 @@ def distributions_svg(groups: Sequence[Floats]) -> str:
         f"<title>Mean {means}. The axis runs from {low:.3g} to {high:.3g}.</title>"
         f"{''.join(reversed(paths))}</svg>"
     )
-
-
-def mean_images(means: Floats, layout: Integers) -> list[NDArray[np.uint8]]:
-    """Each row of `means` as a picture, all on one scale of brightness."""
-    step = -(-max(layout.shape[:2]) // _MAX_SIDE)
-    pixels = np.nan_to_num(means)[:, layout[::step, ::step]]
-    levels = (pixels - pixels.min()) * (255 / (np.ptp(pixels) or 1))
-    return list(np.round(levels).astype(np.uint8))

@@ -21,7 +21,7 @@ from manifold_core.analysis.recognition.variation import SHARE, Variation, by_di
 from manifold_core.data.dataset import Dataset
 from manifold_core.parameters import Parameter
 from manifold_core.ui.figures import theme
-from manifold_core.ui.figures.thumbnails import atlas
+from manifold_core.ui.figures.images import atlas
 
 _COLOURS = [colour for colour in theme.CLASSES if colour != theme.GREY]
 _MAX_NAMED_CLASSES, _MAX_COUNTED_CLASSES, _LONGEST_NAME = 60, 20, 18

@@ -23,10 +23,10 @@ from manifold_core.scores.assess import in_view
 from manifold_core.ui.figures import theme
 from manifold_core.ui.figures.colouring import LOCAL_ERROR, Colouring, error_colouring
 from manifold_core.ui.figures.framing import at_the_edge, padded
+from manifold_core.ui.figures.images import atlas
 from manifold_core.ui.figures.input_view import drawn_rows as drawn_rows
 from manifold_core.ui.figures.input_view import input_view as input_view
-from manifold_core.ui.figures.plane import plane_traces
-from manifold_core.ui.figures.thumbnails import atlas
+from manifold_core.ui.figures.input_view import plane_traces
 from manifold_core.wording import counted
 
 Panel = dict[str, Any]

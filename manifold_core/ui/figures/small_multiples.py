@@ -14,8 +14,8 @@ from manifold_core.arrays import Floats, Integers
 from manifold_core.pipeline import Prepared
 from manifold_core.ui.figures import theme
 from manifold_core.ui.figures.colouring import LOCAL_ERROR, Colouring, colouring, error_colouring
+from manifold_core.ui.figures.images import data_url
 from manifold_core.ui.figures.sensitivity import pictures
-from manifold_core.ui.figures.thumbnails import data_url
 
 Pixels = NDArray[np.uint8]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from manifold_core import textbook
 from manifold_core.arrays import Floats
-from manifold_core.methods.linear_references import PCA
+from manifold_core.methods.external.scikit_learn import PCA
 from manifold_core.ui.figures import theme
 from manifold_core.ui.lesson.drawing import QuotedValues
 

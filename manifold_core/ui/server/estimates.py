@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from manifold_core.methods.graph_references import MAX_ROWS
+from manifold_core.methods.external.scikit_learn import MAX_ROWS
 from manifold_core.pipeline import Prepared, Settings
 from manifold_core.runtime.cost import Cost, CostEstimate, Dimension, Tier, tier, total
 from manifold_core.ui.server import limits

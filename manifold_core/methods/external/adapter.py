@@ -1,5 +1,11 @@
-"""Runs someone else's transformer through its public methods alone."""
+"""Runs any scikit-learn style transformer through its public methods alone.
 
+It also finds which of the transformer's parameters a control, a flag or a link may set.
+"""
+
+import math
+from dataclasses import replace
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -11,10 +17,15 @@ from sklearn.utils import get_tags
 from manifold_core.arrays import Floats
 from manifold_core.errors import DataError
 from manifold_core.graph.point_set import PointSet
-from manifold_core.methods.reference import Reference, library_fit
+from manifold_core.methods.base import Embedder
+from manifold_core.methods.external.base import ExternalEmbedder, library_fit
 from manifold_core.notes import as_note
+from manifold_core.parameters import PARAMETERS, Parameter
 from manifold_core.runtime.progress import report
 from manifold_core.runtime.threads import one_thread
+
+# These say how to run, not what to compute, and a visitor must not choose them for the server.
+_RUNNING = ("n_jobs", "verbose", "copy", "copy_X", "warm_start", "low_memory", "sample")
 
 
 def needs_labels(estimator: Any) -> bool:
@@ -22,7 +33,7 @@ def needs_labels(estimator: Any) -> bool:
     return hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).target_tags.required
 
 
-def adapted(prototype: Any, n_components: int, **parameters: Any) -> "Foreign":
+def adapted(prototype: Any, n_components: int, **parameters: Any) -> "Adapter":
     library, given = clone(prototype).set_params(**parameters), prototype.get_params(deep=False)
     if "n_components" in given:
         library.set_params(n_components=n_components)
@@ -30,10 +41,10 @@ def adapted(prototype: Any, n_components: int, **parameters: Any) -> "Foreign":
     deep = library.get_params()
     seeds = [name for name in deep if name.endswith("random_state") and deep[name] is None]
     library.set_params(**dict.fromkeys(seeds, 0))
-    return Foreign(library, n_components)
+    return Adapter(library, n_components)
 
 
-class Foreign(Reference):
+class Adapter(ExternalEmbedder):
     """`library` is fitted to the distinct rows. Only its first `n_components` columns are kept."""
 
     def __init__(self, library: Any, n_components: int = 2) -> None:
@@ -91,3 +102,42 @@ def _checked(model: Any, output: Any, rows: int) -> Floats:
     if not np.isfinite(Y).all():
         raise DataError(f"{name} returned coordinates that are not finite.")
     return Y
+
+
+def own_parameter(estimator: Any, name: str) -> Parameter | None:
+    """A switch, a number or a choice of words. Free text could name a file, so it is left out."""
+    value: Any = estimator.get_params(deep=False)[name]
+    if name in _RUNNING:
+        return None
+    plain = Parameter(name, type(value), value, name, lowest=-math.inf)
+    if isinstance(estimator, Embedder) and name in PARAMETERS and PARAMETERS[name].allows(value):
+        return replace(PARAMETERS[name], default=value)
+    # scikit-learn's estimators declare their choices and ranges here. Others need not.
+    declared = getattr(estimator, "_parameter_constraints", {}).get(name, [])
+    rules = declared if isinstance(declared, list) else []
+    if isinstance(value, bool):
+        return plain
+    if isinstance(value, str):
+        words = {word for rule in rules for word in getattr(rule, "options", ())}
+        choices = sorted(word for word in words - {"precomputed"} if isinstance(word, str))
+        return replace(plain, choices=tuple(choices)) if value in choices else None
+    if value is not None and not _is_number(value):
+        return None
+    intervals = [rule for rule in rules if hasattr(rule, "closed")]
+    if len(intervals) != 1:
+        kind: type = int if isinstance(value, Integral) else float
+        return None if value is None else replace(plain, kind=kind, default=kind(value))
+    (interval,) = intervals
+    kind = int if interval.type is Integral else float
+    return replace(
+        plain,
+        kind=kind,
+        default=None if value is None else kind(value),
+        lowest=-math.inf if interval.left is None else interval.left,
+        highest=math.inf if interval.right is None else interval.right,
+        above_lowest=interval.closed in ("right", "neither"),
+    )
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and math.isfinite(value)

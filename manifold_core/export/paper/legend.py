@@ -12,8 +12,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from manifold_core.arrays import Floats
-from manifold_core.export.paper.marks import trace_look
-from manifold_core.export.paper.plate import Plate
+from manifold_core.export.paper.content import FigureContent
+from manifold_core.export.paper.panels import trace_look
 from manifold_core.export.paper.style import POINTS_PER_INCH, Style
 from manifold_core.export.paper.text import printable, width_of, wrapped
 from manifold_core.ui.figures.flat import overlays
@@ -24,14 +24,14 @@ SCALE_HEIGHT = 4.2
 _MARK_ROOM = 3.0
 
 
-def add_legend(figure: Figure, plate: Plate, style: Style, width: float) -> Legend | None:
+def add_legend(figure: Figure, content: FigureContent, style: Style, width: float) -> Legend | None:
     """In as many columns as fit in `width` points."""
-    panels = list(plate.shown(style).values())
-    colour, size = plate.colour_of(panels[-1]), style.font_size
-    graphed = style.graph and any("graph" in panel for panel in plate.panels)
+    panels = list(content.shown(style).values())
+    colour, size = content.colour_of(panels[-1]), style.font_size
+    graphed = style.graph and any("graph" in panel for panel in content.panels)
     drawn = [trace for panel in panels for trace in overlays(panel)]
     others = {trace["name"]: trace for trace in drawn if trace.get("showlegend")}
-    traces = [*colour["key"], *[plate.points["web"]] * graphed, *others.values()]
+    traces = [*colour["key"], *[content.points["web"]] * graphed, *others.values()]
     entries = [(trace["name"], _handle(trace)) for trace in traces if "name" in trace]
     if not entries:
         return None

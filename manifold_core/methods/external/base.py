@@ -29,7 +29,7 @@ def library_fit(point_set: PointSet, run: Run, library: Any, labels: Any) -> Any
         return run(point_set, library, labels)
 
 
-class Reference(Embedder):
+class ExternalEmbedder(Embedder):
     """A library call reports no progress, so one that would take minutes is refused first."""
 
     title: str

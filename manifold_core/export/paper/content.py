@@ -20,7 +20,7 @@ _SPECTRA = (
 
 
 @dataclass(frozen=True, eq=False)
-class Plate:
+class FigureContent:
     prepared: Prepared
     points: dict[str, Any]
     """See `scene.shared_points`."""
