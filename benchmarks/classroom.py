@@ -110,7 +110,9 @@ async def lesson(visitors: int, seconds: float, with_heavy: bool) -> bool:
             other.cancel()
         await asyncio.gather(*others, return_exceptions=True)
         errors += ["a traceback in the log"] * ("Traceback" in server.log())
-    pictures, page = (np.percentile(answers[name], [50, 95]) for name in ("pictures", "page"))
+    pictures, page = (
+        np.percentile(answers[name] or [np.nan], [50, 95]) for name in ("pictures", "page")
+    )
     frames = answers["frames"]
     large = sum(period[0] < moment < period[1] for moment in finished)
     print(
