@@ -123,7 +123,8 @@ def test_nothing_of_an_upload_enters_a_link():
 
 
 def test_every_parameter_is_documented():
-    manual = (Path(__file__).parents[1] / "docs" / "links.md").read_text(encoding="utf-8")
+    docs = Path(__file__).parents[1] / "docs"
+    manual = "".join((docs / name).read_text("utf-8") for name in ("links.md", "lesson.md"))
     assert [name for name in FIELDS if not name[-1].isdigit() and f"`{name}`" not in manual] == []
 
 
