@@ -8,9 +8,14 @@ def counted(number: int, singular: str, plural: str | None = None) -> str:
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
 
 
+def printable(text: object) -> str:
+    """The text on one line: line ends, escape codes and other control characters become spaces."""
+    return "".join(sign if sign.isprintable() else " " for sign in str(text))
+
+
 def quoted(text: object, longest: int = 60) -> str:
     """A user's text on one line, cut short if need be."""
-    shown = "".join(sign if sign.isprintable() else " " for sign in str(text)[: longest + 1])
+    shown = printable(str(text)[: longest + 1])
     return f'"{shown}"' if len(shown) <= longest else f'"{shown[:longest]}…"'
 
 

@@ -17,7 +17,8 @@ from manifold_core.data.dataset import Dataset, Features
 from manifold_core.errors import SettingError
 
 _BLOCK_CELLS = 1 << 16
-# Gene tables hold values like 1e-200 for zero. Their squares vanish, which would feign a constant.
+# Gene tables may hold values like 1e-200 for zero. Their squares underflow, so the variance would
+# be 0 and the effect infinite. Differences below this therefore count as none.
 _SMALLEST = 1e-140
 
 
@@ -65,10 +66,23 @@ class Contrast:
 def contrast(
     dataset: Dataset, rows: Integers, others: Integers | None = None, log: bool = False
 ) -> Contrast:
-    """`rows` of X against `others`, or against the rest. A row in both counts only in `rows`.
+    """Compare two groups of rows, feature by feature.
 
     The features are all the file's genes, also where X holds only some, or a reduction of them.
-    `log` compares log(1 + x), provided that no value is −1 or less.
+
+    Parameters
+    ----------
+    dataset : the data.
+    rows : the first group, as row numbers of X.
+    others : the second group, by default all the rest. A row in both counts only in `rows`.
+    log : compare log(1 + x), provided that no value is −1 or less.
+
+    Examples
+    --------
+    >>> from manifold_core.data.builtin import builtin
+    >>> wine = builtin("wine")
+    >>> contrast(wine, np.arange(59)).table()["Feature"][0].lower()
+    'proline'
     """
     rows = np.unique(rows)
     others = np.setdiff1d(np.arange(len(dataset.X)) if others is None else others, rows)
@@ -82,7 +96,7 @@ def contrast(
             [_moments(features.values, group, blank, log) for group in (rows, others)], axis=1
         )
         difference = means[0] - means[1]
-        # What rounding alone can do to a constant feature is no difference.
+        # Rounding alone can make the means of a constant feature differ, and that must not count.
         differs = np.abs(difference) > np.maximum(1e-13 * np.abs(means).max(axis=0), _SMALLEST)
         effects = np.where(differs, difference / np.sqrt(variances.mean(axis=0)), 0.0)
     return Contrast(features, (rows, others), means, effects, log, blank)

@@ -14,18 +14,20 @@ from manifold_core.pipeline import Prepared, Settings, cached, embed
 from manifold_core.runtime.progress import report
 from manifold_core.scores.quality import SCORED_NEIGHBOURS, nearest_in_picture
 
+# Each fold is a fit of its own, so larger data are tested on a sample of this many rows.
 FOLDS, MAX_ROWS = 5, 5000
+# Fitted rows always score a little better than held-out ones. A wider gap than this misleads.
 _MUCH_BETTER = 0.15
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Shares of rows that a vote of their nearest fitted rows in the picture gives their class."""
+    """The accuracy of a vote among the nearest fitted rows, for fitted and for held-out rows."""
 
     in_picture: float
     held_out: float
     chance: float
-    """What naming the largest class every time would get."""
+    """The accuracy of always naming the largest class."""
 
     @property
     def misleads(self) -> bool:
@@ -41,7 +43,8 @@ def held_out(prepared: Prepared, settings: Settings) -> HeldOut | None:
 
 @cached("held out")
 def _cross_validate(prepared: Prepared, settings: Settings) -> HeldOut | None:
-    # One row of each group of copies or replicates, or a held-out row's twin would be fitted.
+    # Only one row of each group of copies or replicates is used. Otherwise a held-out row could
+    # have its twin in the fit.
     point_set = prepared.point_set().sampled(MAX_ROWS)
     classes = class_numbers(np.asarray(prepared.dataset.labels), prepared.n_rows)
     rows = point_set.in_table.rows[point_set.distinct.point_of]
@@ -53,7 +56,7 @@ def _cross_validate(prepared: Prepared, settings: Settings) -> HeldOut | None:
     sizes = np.bincount(classes[rows])
     if sizes.max() < 2:
         return None
-    # Few enough voters that a typical class can win.
+    # The voters are few enough that a class of typical size can win the vote.
     voters = int(np.clip(np.median(sizes[sizes > 0]) // 2, 1, SCORED_NEIGHBOURS))
     fold_of, right = _folds(classes[rows]), 0
     for fold in range(FOLDS):
@@ -75,7 +78,7 @@ def _cross_validate(prepared: Prepared, settings: Settings) -> HeldOut | None:
 
 
 def _with_available_axes(part: Prepared, settings: Settings) -> Settings:
-    """A fold can lack a class of one, and then has an axis fewer to give."""
+    """Lower the target dimension if need be: a fold that lacks a class may have an axis fewer."""
     most = settings.method_info.max_axes(part.point_set(), part.dataset.labels)
     return replace(settings, n_components=max(1, min(settings.n_components, most)))
 

@@ -15,12 +15,14 @@ def loadings(result: Result) -> Floats:
     A weight alone would be a thousand times larger for kilograms than for grams.
     """
     assert result.projection is not None
-    return result.prepared.preparer.on_features(result.projection) * _spreads(result.prepared)
+    return result.prepared.preparer.on_features(result.projection) * _standard_deviations(
+        result.prepared
+    )
 
 
-@cached("spreads")
-def _spreads(prepared: Prepared) -> Floats:
-    """Of the features as the axes meet them: prepared, but before PCA, and without any code."""
+@cached("standard deviations")
+def _standard_deviations(prepared: Prepared) -> Floats:
+    """Each prepared feature's standard deviation before PCA, without rows that hold a code."""
     steps, rows = prepared.preparer.preparation, prepared.X
     if steps.pca or steps.most_variable:
         every_feature = replace(steps, pca=None, most_variable=None)

@@ -9,7 +9,10 @@ from manifold_core.arrays import Floats, Integers
 
 
 def matching(names: Sequence[str], query: str) -> list[int]:
-    """The places of the names that hold `query` in any case: equal, then beginning, then within."""
+    """The indices of the names that contain `query`, ignoring case.
+
+    An exact match comes first, then names that begin with it, and then the rest, shortest first.
+    """
     wanted = query.strip().casefold()
     if not wanted:
         return list(range(len(names)))

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from manifold_core.cli import outputs, terminal
 from manifold_core.errors import DataError
+from manifold_core.wording import printable
 
 
 def add_flags(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s FOLDER [-o MARKS.csv]"
     add = parser.add_argument
-    add("answers", nargs="+", metavar="FOLDER", help="searched in depth; or single answer files")
+    add("answers", nargs="+", metavar="FOLDER", help="folders, with subfolders, or answer files")
     add("-o", "--output", metavar="CSV", help="write the marks as a table, and not on the screen")
 
 
@@ -32,11 +33,11 @@ def run(arguments: Namespace) -> None:
                 marks[file] = mark_file(opened.read(MOST_BYTES + 1))
         except OSError as error:
             marks[file] = Mark(None, "unreadable", 0, f"{error.strerror}.")
-    # Each student has their own exercise, so two files with one are worth a look.
+    # Each student has their own exercise, so a teacher should know if two files share one.
     handed_in = Counter(mark.exercise for mark in marks.values() if mark.exercise)
     rows = [
         {
-            "file": "".join(sign if sign.isprintable() else " " for sign in str(file)),
+            "file": printable(file),
             "exercise": mark.exercise.title if mark.exercise else "",
             "result": mark.result,
             "steps right": mark.steps_right,

@@ -73,7 +73,7 @@ def add_flags(parser: ArgumentParser) -> None:
     columns: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "COLUMN"}
     add("--features", **columns, help="use exactly these columns")
     add("--include", **columns, help="add these to the features")
-    add("--ignore", **columns, help="take these from the features")
+    add("--ignore", **columns, help="leave these out of the features")
     codes: dict[str, Any] = columns | {"type": float, "metavar": "CODE"}
     add("--missing", **codes, help="numbers that stand for a missing value, such as -999")
     add("--blanks", choices=CHOICES["blanks"], help="fill them (default), or leave their rows out")
@@ -83,7 +83,7 @@ def add_flags(parser: ArgumentParser) -> None:
     add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
     add("--skip-rows", type=int, metavar="N", help="rows above the table, blank ones included")
     add("--comments", action=BooleanOptionalAction, help="whether to skip rows that start with #")
-    add("--sheet", help="of a workbook")
+    add("--sheet", help="the sheet of a workbook to read")
     add("--variable", help="of a MATLAB, NumPy, AnnData, 10x, HDF5, R or JSON file")
     add("--image-shape", type=_shape, metavar="HxW", help="the picture in each sample, or none")
     add("--image-order", choices=CHOICES["image_order"], help="how its pixels are stored")
@@ -154,7 +154,7 @@ def prepared(arguments: Namespace) -> "Prepared":
 
 
 def dataset(arguments: Namespace) -> "Dataset":
-    """A file wins over a built-in set of the same name."""
+    """Read the file or make the built-in set. A file wins over a set of the same name."""
     from manifold_core.data.builtin import BUILTINS, builtin
 
     name = arguments.file

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from manifold_core.pipeline import Result
 
 _TABLES = ("output", "eigenvalues", "projection", "placed")
+# These endings are refused, since a CSV file under such a name would mislead.
 _OTHER_FORMATS = {
     ".xlsx",
     ".xls",
@@ -76,18 +77,18 @@ def run(arguments: Namespace) -> None:
         further = load_further(arguments.place, prepared.dataset) if arguments.place else None
         report(f"Fitting {settings.method_info.name}")
         result = embed(prepared, settings)
-        doubts = [] if arguments.quiet else _doubts(result)
+        warnings = [] if arguments.quiet else _picture_warnings(result)
         report("Writing")
         writers = _writers(arguments, result, further)
     outputs.write(writers)
     if arguments.quiet:
         return
-    # Notes wait for success, so that a failure is one line.
+    # Notes are printed only after success, so that a failure prints nothing but its error.
     notes = [*method_flags.unused(arguments, [settings]), *data_flags.notes(prepared)]
-    notes += map(data_flags.with_flags, dict.fromkeys([*result.notes, *doubts]))
+    notes += map(data_flags.with_flags, dict.fromkeys([*result.notes, *warnings]))
     if further:
-        said = [*further.notes, *result.far_notes(further.X)]
-        notes += [prefixed("Further rows: ", note) for note in said]
+        about_further = [*further.notes, *result.far_notes(further.X)]
+        notes += [prefixed("Further rows: ", note) for note in about_further]
     terminal.say_notes(notes)
     samples, features = prepared.dataset.X.shape
     written = ["standard output" if name == outputs.STANDARD_OUTPUT else name for name in writers]
@@ -97,8 +98,8 @@ def run(arguments: Namespace) -> None:
     )
 
 
-def _doubts(result: "Result") -> list[str]:
-    """What the app would say under the picture."""
+def _picture_warnings(result: "Result") -> list[str]:
+    """The warnings that the app would show under the picture."""
     from manifold_core.analysis.sweep.warnings import warnings_about
 
     report("Checking the picture")

@@ -1,4 +1,4 @@
-"""`manifold-lab exercises`: a sheet for each student, and the key to them all."""
+"""`manifold-lab exercises`: an exercise sheet for each student, and the answer key."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import PurePath

@@ -1,4 +1,4 @@
-"""The flags that set a method's parameters, one for each row of the table."""
+"""The flags that set a method's parameters, one for each entry of `PARAMETERS`."""
 
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _K = PARAMETERS["n_neighbors"]
 
 
 def add_choice(parser: ArgumentParser) -> None:
-    """One method and one k, which a command that tries several has no use for."""
+    """Add `--method` and `-k`. A command that tries several methods or values of k omits them."""
     group = parser.add_argument_group("method")
     group.add_argument(
         "-m",
@@ -60,14 +60,14 @@ def _add(group: Any, parameter: Parameter) -> None:
 
 
 def settings(arguments: Namespace, method: str) -> "Settings":
-    """As in the app, the default k rises to the least that the method accepts."""
+    """The settings that the flags give. The default k rises to the least that the method takes."""
     from manifold_core.settings import Settings
 
     typed = given(arguments, PARAMETERS)
     chosen = Settings(method, **typed)
     info = chosen.method_info
     # In a sweep, the built-in methods beside a plugin's have no use for its parameters.
-    texts = _set(arguments) if info.registration or "method" in arguments else {}
+    texts = _set_flags(arguments) if info.registration or "method" in arguments else {}
     own = {name: info.own_parameter(name).parse(text) for name, text in texts.items()}
     chosen = replace(chosen, own=own)
     if "n_neighbors" in typed:
@@ -76,7 +76,7 @@ def settings(arguments: Namespace, method: str) -> "Settings":
     return replace(chosen, n_neighbors=max(chosen.n_neighbors, least))
 
 
-def _set(arguments: Namespace) -> dict[str, str]:
+def _set_flags(arguments: Namespace) -> dict[str, str]:
     for pair in arguments.set:
         if "=" not in pair:
             raise SettingError(f"--set takes NAME=VALUE, such as gamma=0.1, not {pair!r}.")

@@ -75,12 +75,12 @@ def _write_draft(draft: Path, path: Path, writer: Writer) -> None:
 
 
 def _target(name: str) -> Path:
-    """A link is written through, not replaced."""
+    """The real path, so that a symbolic link is written through and not replaced."""
     return Path(os.path.realpath(name))
 
 
 def _is_stream(name: str) -> bool:
-    """A pipe or a device must not be replaced by a file."""
+    """Whether it is a pipe or a device, which must be written to and not replaced by a file."""
     return name == STANDARD_OUTPUT or Path(name).is_fifo() or Path(name).is_char_device()
 
 

@@ -9,22 +9,23 @@ from time import monotonic
 
 from manifold_core.notes import is_warning, with_level
 from manifold_core.runtime.progress import listening
+from manifold_core.wording import printable
 
+# These are the times between reports of progress. A log keeps every line, so it gets fewer.
 _SECONDS_ON_A_SCREEN, _SECONDS_IN_A_LOG = 0.1, 3.0
 
 
 def say(text: object) -> None:
-    """One line. A file's text may hold line ends and escape codes, which become spaces."""
-    print("".join(sign if sign.isprintable() else " " for sign in str(text)), file=sys.stderr)
+    """Print one line. Text from a user's file cannot break it, or send the terminal commands."""
+    print(printable(text), file=sys.stderr)
 
 
 def say_notes(notes: Iterable[str]) -> None:
-    """Warnings come last, where the eye falls, and on a screen they are bold and yellow."""
+    """Print the remarks and then the warnings, which on a terminal are bold and yellow."""
     for note in sorted(notes, key=is_warning):
         marked = is_warning(note) and sys.stderr.isatty() and not os.environ.get("NO_COLOR")
-        print("\033[1;33m" * marked, end="", file=sys.stderr)
-        say(with_level(note))
-        print("\033[0m" * marked, end="", file=sys.stderr)
+        line = printable(with_level(note))
+        print(f"\033[1;33m{line}\033[0m" if marked else line, file=sys.stderr)
 
 
 @contextmanager

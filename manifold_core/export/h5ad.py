@@ -106,7 +106,7 @@ def _names(group: h5py.Group) -> list[str]:
 
 
 def _add(group: h5py.Group, wanted: str, value: Any) -> Any:
-    """A new member of a mapping or a table, listed as the group's own encoding demands."""
+    """Add a member to a mapping or a table, under an unused name, and update the group's index."""
     names = _names(group)
     path = name = _unused(wanted, names)
     if numbered := numbering(group):
@@ -129,7 +129,7 @@ def _mapping(parent: h5py.Group, name: str) -> h5py.Group:
 
 
 def _write(parent: h5py.Group, name: str, value: Any) -> None:
-    """One element, with the attributes by which anndata knows its kind."""
+    """Write one element, with the attributes from which anndata reads its type."""
     version, parts = "0.2.0", {}
     if isinstance(value, Mapping):
         node, kind, version, parts = parent.create_group(name), "dict", "0.1.0", dict(value)

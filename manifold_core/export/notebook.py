@@ -122,7 +122,7 @@ def show(X: Any, methods: Any, colour: Any = None) -> Views:
 
 
 def _dataset_of(X: Any) -> Dataset:
-    """Unlike `load`, this guesses nothing: the methods get what `fit` would get."""
+    """X as a data set. Unlike `load`, this guesses nothing, so methods get what `fit` would get."""
     try:
         values = check_array(X.toarray() if issparse(X) else X, dtype=np.float64, input_name="X")
     except (TypeError, ValueError) as error:
@@ -147,7 +147,7 @@ def _labelled(dataset: Dataset, colour: Any) -> Dataset:
 
 
 def _titles(settings: Sequence[Settings]) -> list[str]:
-    """Where a method stands twice, its title says what differs."""
+    """A title for each panel. If a method appears twice, it names the parameters that differ."""
     values = [
         {**{own.name: own.default for own in one.method_info.own}, **one.parameters()}
         for one in settings

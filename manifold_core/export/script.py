@@ -53,7 +53,7 @@ class Origin:
 def script(
     result: Result, origin: Origin, colour: str | None = None, axes: Sequence[int] | None = None
 ) -> str:
-    """`colour` and `axes` are as in `view_page`."""
+    """The source of a script that repeats `result`. `colour` and `axes` are as in `view_page`."""
     options, settings = result.prepared.dataset.read_options, result.settings
     preparation = {k: v for k, v in asdict(result.prepared.preparer.preparation).items() if v}
     imports, steps = zip(*_first_steps(result, origin), strict=True)
@@ -74,7 +74,7 @@ def script(
 
 
 def _first_steps(result: Result, origin: Origin) -> Iterator[tuple[str, str]]:
-    """The statements that give the method and the data, each after what it imports."""
+    """Pairs of an import and a statement, which register the method and load the data."""
     if result.settings.method_info.registration and origin.plugins:
         yield ".methods import plugins", f"plugins.load({list(origin.plugins)!r})"
     elif result.settings.method_info.registration:

@@ -11,9 +11,11 @@ import pyarrow.csv
 
 from manifold_core.arrays import chunks
 
+# Text is guarded in blocks of this many cells, so that a large table is never held twice.
 _GUARDED_CELLS = 1 << 19
+# A spreadsheet reads a cell that starts with one of these as a formula.
 _SIGNS = "[-=+@－＝＋＠]"
-# Signs alone, as in the genotype +/-, have nothing to work on.
+# Numbers need no guard, and nor do signs alone, as in the genotype +/-, which are no formula.
 _HARMLESS = r"^([-+]?[\d.,]+([eE][-+]?\d+)?\s?%?|[-+/]+)$"
 
 
@@ -31,7 +33,7 @@ def write_csv(table: pd.DataFrame, file: BinaryIO, separator: str = ",") -> None
     columns = [_cells(column) for _, column in table.items()]
     places = [at for at, cells in enumerate(columns) if pa.types.is_large_string(cells.type)]
     text = pa.chunked_array([columns[at] for at in places], pa.large_string())
-    # Without this mark Excel takes UTF-8 for the local code page; plain ASCII is spared it.
+    # Without a byte order mark, Excel reads UTF-8 as the local code page. ASCII needs no mark.
     if not all(pc.all(pc.string_is_ascii(cells), min_count=0).as_py() for cells in (names, text)):
         file.write(codecs.BOM_UTF8)
     schema = pa.schema(zip(names.to_pylist(), (cells.type for cells in columns), strict=True))
@@ -39,7 +41,7 @@ def write_csv(table: pd.DataFrame, file: BinaryIO, separator: str = ",") -> None
     with pyarrow.csv.CSVWriter(file, schema, write_options=options) as writer:
         for rows in chunks(len(table), len(places), _GUARDED_CELLS):
             part, count = [cells[rows] for cells in columns], rows.stop - rows.start
-            # Guarded together, since a gene table has tens of thousands of short columns.
+            # All text columns are guarded in one call, since a gene table has thousands of them.
             guarded = inert(pa.concat_arrays([part[at] for at in places])) if places else []
             for number, place in enumerate(places):
                 part[place] = guarded[number * count : (number + 1) * count]

@@ -121,7 +121,7 @@ def _yes_or_no(mask: Mask) -> NDArray[np.str_]:
 def _with_original(
     added: pd.DataFrame, dataset: Dataset, features: bool, as_written: bool
 ) -> pd.DataFrame:
-    """`added` has a row for each row of X."""
+    """`added`, which has a row for each row of X, joined to the columns of the original table."""
     written = dataset.as_written() if as_written else None
     table = original_table(dataset) if written is None else written
     if not features:
@@ -130,6 +130,6 @@ def _with_original(
 
 
 def _before(added: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
-    """New columns go first, where a wide table cannot hide them, and are renamed in a clash."""
+    """Put `added` before the table's columns, where it is seen, and rename it if names clash."""
     names = distinct_names([*table.columns.tolist(), *added.columns])[table.shape[1] :]
     return pd.concat([added.set_axis(names, axis=1), table.reset_index(drop=True)], axis=1)

@@ -1,4 +1,4 @@
-"""One embedding that needs no app and no WebGL, framed and coloured as in the app."""
+"""One embedding as an HTML page or a Plotly figure, framed and coloured as in the app."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -53,13 +53,13 @@ def view_figure(
 
     layout: dict[str, Any] = {
         name: {"visible": False}
-        if camera.solid
+        if camera.is_3d
         else {"title": {"text": plain(text)}, "range": ends}
         for name, text, ends in zip(
             ("xaxis", "yaxis"), panel["axes"], panel["ranges"], strict=False
         )
     }
-    if camera.solid or panel["equal"]:
+    if camera.is_3d or panel["equal"]:
         layout["yaxis"]["scaleanchor"] = "x"
     remarks = [panel.get("beyond", {}).get("text")]
     if points["count"] < points["total"]:

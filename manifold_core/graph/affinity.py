@@ -16,7 +16,7 @@ VANISHING_WEIGHT = float(np.exp(-_FAINT_EXPONENT))
 
 def default_t(graph: Graph) -> float:
     """The median squared edge length, which neither units nor an outlier can sway."""
-    # Selecting one place is vectorised, and np.median's selection of two is not.
+    # This is faster than np.median, because NumPy vectorises a partition only at a single index.
     count = len(graph.squared_lengths)
     parted = np.partition(graph.squared_lengths, count // 2)
     return float(parted[: (count + 1) // 2].max() + parted[count // 2]) / 2

@@ -20,12 +20,17 @@ from manifold_core.runtime.threads import in_threads, one_thread
 Points: TypeAlias = Floats | sparse.csr_array
 
 SEARCHING = "Finding neighbours"
+# Up to this many smallest values are found faster by repeated `argmin` than by a partition.
 _FEW = 10
-# Single precision pays where checking the candidates is cheap beside the products it halves.
+# Single precision halves the time of the products, but its candidates must be measured again. That
+# pays if there are this many points for each candidate. A few spare ones make a retry rare.
 _POINTS_PER_CANDIDATE, _SPARE_CANDIDATES = 100, 3
-# A length that is this many rounding errors long is taken as the products give it.
+# A squared length above this many rounding errors is accurate enough, and is not measured again.
 _TRUSTED_LENGTH = 1e10
+# With this many features the products take most of the time, so each pair is computed only once, in
+# square tiles of this side.
 _TILE, _FEATURES_FOR_TILES = 4096, 200
+# Threads pay from this many pairs. Progress is reported after each group of blocks.
 _PAIRS_FOR_THREADS, _BLOCKS_AT_ONCE = 1 << 24, 16
 
 
@@ -84,7 +89,7 @@ class ProductSearch:
         lengths = bounds + _slack(features, precision) * sizes
         doubtful = np.nonzero(lengths <= _TRUSTED_LENGTH * (rounding * sizes + underflow))
         lengths *= self._unit**2
-        lengths[doubtful] = self._measured(rows[doubtful[0]], found[doubtful])
+        lengths[doubtful] = self._exact_lengths(rows[doubtful[0]], found[doubtful])
         floor = np.maximum(bounds.max(axis=1) - underflow, 0) * self._unit**2
         return in_order(found, lengths, floor)
 
@@ -105,7 +110,7 @@ class ProductSearch:
         extended[:, -2], extended[:, -1] = kept * norms, 1
         return extended, norms
 
-    def _measured(self, rows: Integers, columns: Integers) -> Floats:
+    def _exact_lengths(self, rows: Integers, columns: Integers) -> Floats:
         lengths = np.empty(len(rows))
         for part in chunks(len(rows), self._points.size // self._points.shape[0], 1 << 16):
             lengths[part] = squared_norms(self._points[columns[part]] - self._queries[rows[part]])
@@ -139,13 +144,14 @@ def _bounds_among(points: Floats) -> Floats:
 def _lowest_bounds(queries: Points, points: Points, width: int) -> tuple[Integers, Floats]:
     (n, features), count = points.shape, queries.shape[0]
     found, bounds = np.empty((count, width), dtype=np.intp), np.empty((count, width))
-    # Few features want a block that stays in the cache, and many want a tall one.
+    # With few features a block should fit the processor's cache. With many, BLAS needs more rows.
     blocks = list(chunks(count, n, min(1 << 24, max(1 << 20, features * n))))
 
     def search(part: slice) -> None:
         found[part], bounds[part] = smallest(_bounds(queries[part], points), width)
 
-    # Choosing takes as long as multiplying, and BLAS's own threads would share only the second.
+    # Selecting the smallest takes as long as multiplying, and BLAS's threads would speed up only
+    # the multiplying. So whole blocks go to threads of our own.
     shared = count * n >= _PAIRS_FOR_THREADS and features < _FEATURES_FOR_TILES
     with one_thread() if shared else nullcontext():
         for group in chunks(len(blocks), 1, _BLOCKS_AT_ONCE if shared else 1):

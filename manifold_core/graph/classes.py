@@ -33,7 +33,7 @@ class Classes:
 
 
 def find_classes(labels: ArrayLike, distinct: Distinct) -> Classes:
-    """A point whose copies disagree takes their commonest label, or the lowest of those."""
+    """Number the classes. A point whose copies disagree takes the commonest of their labels."""
     column = label_column(labels, len(distinct.point_of))
     of_row = class_numbers(column, len(column))
     labelled = np.flatnonzero(of_row >= 0)
@@ -53,7 +53,10 @@ def find_classes(labels: ArrayLike, distinct: Distinct) -> Classes:
 def supervision(
     labels: ArrayLike, distinct: Distinct, *, merged: bool
 ) -> tuple[NDArray[Any], Mask, list[str]]:
-    """Each row's label, the rows that have none, and any note. `merged` copies share one label."""
+    """Each row's label, a mask of the rows that have none, and any notes.
+
+    With `merged`, the copies of a row are fitted as one point, and so must share one label.
+    """
     classes = find_classes(labels, distinct)
     if (count := int(classes.sizes.sum())) < 2:
         labelled = counted(count, "distinct row has", "distinct rows have")
@@ -123,6 +126,6 @@ def _size_notes(sizes: Integers, k: int) -> list[str]:
     if single := int((sizes == 1).sum()):
         notes.append(
             f"{counted(single, 'class has', 'classes have')} one member. Such a point has no "
-            "neighbour, and counts only towards the spread of the data."
+            "neighbour, and counts only towards the variance of the data."
         )
     return [remark("small classes", note) for note in notes]

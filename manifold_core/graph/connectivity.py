@@ -14,6 +14,7 @@ from manifold_core.graph.neighbours import Neighbours
 from manifold_core.graph.ties import TIE_TOLERANCE, tie_ranks
 from manifold_core.runtime.progress import report
 
+# Neighbours are searched up to this k. Beyond it, `k_that_joins` needs no full search.
 WIDEST_SEARCH = 64
 CONNECTING = "Finding the smallest k that connects the graph"
 # Each point that is looked at costs a pass over the data, so this keeps the time linear.
@@ -31,13 +32,13 @@ def open_groups(
     of their distances, settle ties.
     """
     added = [np.empty((0, 2), dtype=np.int32)]
-    # On a single edge a group would still swing freely, so it gets a neighbourhood's worth.
+    # One edge would barely tie a group to the rest, so it gets as many as a point has neighbours.
     per_group = int(graph.degrees.max())
     ranks = tie_ranks(points, table=table)
     by_rank = np.argsort(ranks)
     while structure.groups > structure.pieces:
         report("Opening closed groups")
-        # Numbered anew, so that rank and not row order decides between groups of one size.
+        # Groups are renumbered, so that the tie rank and not row order decides between equal sizes.
         closed = by_rank[structure.group_of[by_rank] >= 0]
         group_of = np.full(graph.n, -1)
         group_of[closed] = largest_first(structure.group_of[closed])
@@ -47,7 +48,7 @@ def open_groups(
         entering = np.flatnonzero(
             (group > largest_in_piece[structure.piece_of[sources]]) & (group_of[sources] < 0)
         )
-        # Rounded, so that equal lengths stay equal in other units.
+        # Lengths are rounded, so that equal ones stay equal in other units.
         lengths = graph.squared_lengths[entering]
         lengths = np.round(lengths / lengths.max(), 6)
         ends = ranks[graph.targets[entering]], ranks[sources[entering]]
@@ -67,7 +68,7 @@ def smallest_connecting_k(
 ) -> int | None:
     """The smallest k whose graph is in one piece. With `table`, `points` are their distances.
 
-    None where that is above WIDEST_SEARCH and only comparing all pairs of many points would tell.
+    The result is None if that k is above WIDEST_SEARCH, and finding it would take too long.
     """
     report(CONNECTING)
     widest = neighbours(min(WIDEST_SEARCH, points.shape[0] - 1))
@@ -123,7 +124,7 @@ def k_that_joins(points: Points, piece_of: Integers, *, table: bool = False) -> 
 
 
 def _from_rows(points: Points, rows: Integers) -> Floats:
-    """Squared distances from some points of one piece, measured from within it to keep digits."""
+    """Squared distances from some points of one piece. Centring on the piece limits rounding."""
     points = centred_on(points, points[rows[:1]])
     norms, some = squared_norms(points), points[rows]
     some = some.toarray() if isinstance(some, sparse.csr_array) else some

@@ -14,6 +14,7 @@ from manifold_core.graph.point_set import PointSet, stage, structure_of, undirec
 from manifold_core.notes import remark, warning
 from manifold_core.wording import counted
 
+# A few ties hardly change a picture, so only a larger share of tied neighbourhoods gets a warning.
 _MANY_TIES = 0.25
 
 
@@ -83,6 +84,7 @@ def undirected_neighbours(
 
 
 def usable_k(point_set: PointSet, asked: int) -> int:
+    """The k that was asked for, lowered with a note if there are too few points."""
     n = point_set.n
     k = min(int(asked), n - 1)
     if k * n > MAX_EDGES:

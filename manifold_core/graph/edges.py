@@ -20,7 +20,7 @@ from manifold_core.runtime.progress import report
 class Graph(Versioned):
     """Directed edges by source: those of point i are `starts[i]:starts[i + 1]`.
 
-    Not a SciPy matrix, because those sort themselves in place and threads share this.
+    It is not a SciPy matrix, because those sort themselves in place and threads share a graph.
     """
 
     starts: Integers
@@ -117,7 +117,9 @@ class Structure:
 def find_pieces(graph: Graph) -> Integers:
     """Each point's piece, numbered from the largest."""
     matrix, reached = graph.matrix(), np.zeros(graph.n, dtype=bool)
-    # One walk along the edges shows most graphs to be whole, in a quarter of the time.
+    # One breadth-first search shows most graphs to be connected, in a quarter of the time that
+    # labelling components takes. A point that it misses is connected if it has an edge to one
+    # that was reached.
     reached[csgraph.breadth_first_order(matrix, 0, return_predecessors=False)] = True
     rest = np.flatnonzero(~reached)
     if graph.degrees[rest].all() and reached[graph.targets[graph.starts[rest + 1] - 1]].all():

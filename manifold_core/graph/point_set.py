@@ -31,8 +31,9 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 Known = dict[int, tuple[Hashable, object]]
-"""By `id`, the key of each result in use, and the result itself so that its `id` stays its own."""
+"""Maps the `id` of each result in use to its key, and to the result so that no `id` is reused."""
 
+# The estimate of the intrinsic dimension compares about this many pairs, to keep it quick.
 _PROBED_PAIRS = 4_000_000
 
 
@@ -43,7 +44,7 @@ class Computed(NamedTuple):
     notes: list[str]
     seconds: float
     earlier_keys: dict[int, Hashable]
-    """Of those parts of the result that an earlier stage made, such as the graph of weights."""
+    """The keys of the result's parts that an earlier stage made, such as the weights' graph."""
 
 
 class PointSet:
@@ -73,7 +74,7 @@ class PointSet:
         """The stages that were asked for. Without a cache, they are kept only here."""
         self.known: Known = {}
         self.notes: list[str] = []
-        """What the steps of the fit under way have to say."""
+        """The notes of the fit that is under way."""
         self.labels: NDArray[Any] | None = None
         """During a fit that was given `y`: the label of each point."""
         self.far_groups: list[Integers] = []
@@ -95,11 +96,11 @@ class PointSet:
             )
 
     table: Space
-    """Every row of the whole table, also in a part."""
+    """Every row of the whole table, even if this point set is a sample or another part of it."""
     whole: "PointSet | None"
     """The point set that this is a part of."""
     in_table: Distinct
-    """How the points stand to the whole table's rows. A row outside a part has point -1."""
+    """Maps the points to the whole table's rows, and back. A row outside this part has point -1."""
 
     @property
     def points(self) -> Any:
@@ -117,7 +118,7 @@ class PointSet:
 
     @property
     def seconds(self) -> float:
-        """What the stages that were used took when they were computed, however long ago."""
+        """The total time of the stages in use. A cached stage counts with its original time."""
         return sum(computed.seconds for computed in self.used.values())
 
     def note(self, *notes: str) -> None:
@@ -137,7 +138,7 @@ class PointSet:
         return sample
 
     def without(self, rows: Mask) -> "PointSet":
-        """Less the points of these rows of the whole table, unless fewer than two would be left."""
+        """Drop the points of these rows of the whole table, unless fewer than two would be left."""
         gone = rows[self.in_table.rows]
         return self._part(np.flatnonzero(~gone)) if 0 < gone.sum() <= self.n - 2 else self
 
@@ -146,12 +147,12 @@ class PointSet:
         return _dimension(self)
 
     def neighbours(self, k: int) -> Neighbours:
-        """One search at the largest k so far serves every smaller k."""
+        """Each point's k nearest. One search at the largest k so far serves every smaller k."""
         return _search(self, k).first(k)
 
     def directed_graph(self, k: int) -> Graph:
         """An edge from each point to each of its k nearest."""
-        # It is only a view of the neighbours, so it takes a key but no room in the cache.
+        # The graph is a view of the cached neighbours. It needs a key, but no entry of its own.
         graph = self.neighbours(k).graph()
         for array in graph.starts, graph.targets, graph.squared_lengths:
             array.flags.writeable = False
@@ -167,7 +168,7 @@ class PointSet:
         return structure_of(self, self.directed_graph(k))
 
     def squared_distances(self, among: Integers) -> Floats:
-        """Between every two of these points, in the metric."""
+        """The squared distance between every two of these points, in the metric."""
         some = self.space.take(among)
         return some.squared_distances(some.points)
 
@@ -175,7 +176,7 @@ class PointSet:
         return _connecting_k(self)
 
     def inseparable(self) -> Distinct:
-        """The groups of rows that no split may part: copies, near copies and replicates."""
+        """The groups of rows that a train-test split must keep together: copies and replicates."""
         replicates = find_replicates(self.neighbours(min(WIDEST_SEARCH, self.n - 1)))
         return self.distinct if replicates is None else self.distinct.then(replicates)
 
@@ -241,7 +242,7 @@ def stage(
 
 
 def _fingerprint(value: Any, known: Known) -> Hashable:
-    """Equal only for equal values. What cannot be looked into is never taken for anything else."""
+    """A cache key for a value. One that cannot be inspected gets a key that matches no other."""
     if value is None or isinstance(value, str | int | float | np.generic | type):
         return value
     if id(value) in known:
@@ -296,7 +297,7 @@ def _without_copies(point_set: PointSet) -> Space:
 
 @stage("sample")
 def _sample(point_set: PointSet, size: int) -> Integers:
-    # Links that name a sample rely on its holding these very rows.
+    # This draw must never change, because stored links name a sample only by its size.
     return seeded_sample(point_set.n, size)
 
 

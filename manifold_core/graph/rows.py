@@ -22,16 +22,19 @@ from manifold_core.wording import counted
 
 # Far and coded rows are a minority. Beyond this share, they are what the data are like.
 _MINORITY = 0.25
+# With fewer rows than these, nothing shows what an ordinary gap is, so no row is far or coded.
 _FEWEST_ROWS = 10
 # This is the default k, so that an ordinary fit needs no second look at its graph.
 _NEIGHBOURS = 12
-# A method that needs no neighbour search is spared one over more points than these.
+# A method that needs no neighbour search of its own looks for far groups in a sample of this size.
 _SURVEYED = 2000
-# The radius is that of a pair of points which is wider than this share of the pairs. A higher share
-# would take in the pairs with a far point.
+# The data's radius comes from this quantile of the distances within this many pairs of points. A
+# higher quantile would reach the pairs that include a far point.
 _PAIRS, _WIDE_PAIR = 200, 0.7
+# Quick first checks look at this many rows: for far rows outside a sample, and for codes.
 _FIRST_REFERENCES, _PROBES = 32, 21
-# A code lies this many times the range of its column's other values away from them.
+# A code lies more than this many times the range of its column's other values away from them. The
+# column needs a few other values, or a rare category could be taken for a code.
 _CODE_GAP, _FEWEST_OTHER_VALUES = 4.0, 3
 _NAMED_ROWS = 10
 
@@ -46,10 +49,10 @@ class Scale:
     """The typical distance of a point from the centre of its piece."""
 
     def far_gap(self, size: Any = np.inf) -> Any:
-        """The gap beyond which a group of this size is far. This is the only such rule.
+        """The gap beyond which a group of this size is far. Every test for far rows uses it.
 
-        The gap must be wide beside a neighbourhood, and beside the whole picture. Chance leaves
-        one row behind in a tail more easily than several, so a small group needs a wider one.
+        The gap must be wide compared with both a neighbourhood and the whole data. By chance, one
+        row is isolated in a tail more often than several are, so a small group needs a wider gap.
         """
         return np.maximum(self.spacing * (1.4 + 1.1 / size), self.radius * (0.5 + 1.5 / size))
 
@@ -100,9 +103,9 @@ def choose_rows(
     linear: bool = False,
     unlabelled: Mask | None = None,
 ) -> tuple[Rows, PointSet]:
-    """Sort the rows of a table, or of its sample, and give the points to fit with k neighbours.
+    """Decide what becomes of each row of a table or its sample, and give the points to fit.
 
-    `searches` says that the fit will look for those among all its points, so that the same search
+    `searches` says that the fit will search all its points for k neighbours, so the same search
     can show the far groups. Without `repair`, far rows are found and still fitted. A `linear`
     map takes no harm from a few long edges, so it learns from any group of more than k rows.
     """
@@ -130,20 +133,23 @@ def choose_rows(
 
 
 def _with_unreached(sample: PointSet, coded: Mask, k: int) -> PointSet:
-    """The sample, with the rows that are far from all of it that can be fitted."""
+    """The sample, enlarged by rows that are too far from its points to be placed by them."""
     _, apart, scale = _far_rows(sample.without(coded), k)
     unreached = _unreached(sample.without(coded | apart), float(scale.far_gap()))
     unreached = unreached[~coded[unreached]]
     outside = sample.in_table.point_of < 0
     if not outside[unreached].any():
         return sample
-    # They must stay a minority, or they would no longer count as far.
+    # The added rows must stay a minority, or they would no longer count as far.
     outside[unreached[seeded_sample(len(unreached), 1 + sample.n // 5)]] = False
     return (sample.whole or sample).without(outside)
 
 
 def _nearest_far_row(bulk: PointSet, far: Integers, gap: float) -> Integers:
-    """For each row of the table: itself, or the nearest `far` row if the bulk does not reach it."""
+    """For each row of the table, the row whose far group it takes.
+
+    That is the row itself, unless it lies over `gap` from the `bulk`, and nearer to a `far` row.
+    """
     whole, beyond = bulk.whole or bulk, _unreached(bulk, gap)
     like = np.arange(whole.table.n)
     if len(beyond := np.setdiff1d(beyond, far)):
@@ -155,9 +161,10 @@ def _nearest_far_row(bulk: PointSet, far: Integers, gap: float) -> Integers:
 
 @stage("unreached")
 def _unreached(sample: PointSet, gap: float) -> Integers:
+    """The distinct rows outside the sample that lie further than `gap` from all its points."""
     rows = (sample.whole or sample).distinct.rows
     rows = rows[sample.in_table.point_of[rows] < 0]
-    # A few points reach nearly every row, which spares most of the search.
+    # Nearly every row is within the gap of one of a few points, which spares most of the search.
     for space in sample.space.take(scattered(sample.n, _FIRST_REFERENCES)), sample.space:
         if len(rows):
             rows = rows[gaps_to(space, sample.table.points[rows]) > gap]
@@ -170,7 +177,7 @@ def gaps_to(space: Space, X: Any) -> Floats:
 
 
 def _far_rows(point_set: PointSet, k: int, linear: bool = False) -> tuple[Integers, Mask, Scale]:
-    """For each row of the table, its far group and whether that needs neighbours from outside."""
+    """For each row of the table, its far group and whether that is too small to be fitted."""
     k, point_of = min(k, point_set.n - 1), point_set.in_table.point_of
     found = point_set.neighbours(min(max(k, _NEIGHBOURS), point_set.n - 1))
     group_of, scale = _far_groups(point_set)
@@ -200,7 +207,8 @@ def _far_groups(point_set: PointSet) -> tuple[Integers, Scale]:
     if n < _FEWEST_ROWS or not part_of.any():
         return group_of, scale
 
-    # The bulk is the largest parts: enough to be the majority, and all that rival the first.
+    # The bulk consists of the largest parts. It takes enough of them to hold most of the points,
+    # and also every part that is comparable in size to the largest.
     sizes = np.bincount(part_of)
     is_bulk = (np.cumsum(sizes) - sizes < (1 - _MINORITY) * n) | (sizes > _MINORITY * sizes[0])
     loose = np.flatnonzero(~is_bulk[part_of])
@@ -217,7 +225,7 @@ def _far_groups(point_set: PointSet) -> tuple[Integers, Scale]:
 
 
 def _scale(space: Space, found: Neighbours, in_main_piece: Mask) -> Scale:
-    # Points are picked by their spacing, so that the order of the rows has no say.
+    # Points are picked by their spacing, so that the order of the rows does not matter.
     order = np.argsort(found.squared_distances[:, -1])
     spacing = found.squared_distances[order[int((1 - _MINORITY) * (space.n - 1))], -1]
     order = order[in_main_piece[order]]
@@ -232,13 +240,13 @@ def _nearer_each_other(space: Space, gaps: Floats) -> Integers:
     if space.n == 1:
         return np.zeros(1, dtype=int)
     graph = space.nearest(min(_NEIGHBOURS, space.n - 1)).graph()
-    reach = np.minimum(gaps[graph.sources], gaps[graph.targets])
-    return find_pieces(graph.only(graph.squared_lengths < reach**2))
+    longest = np.minimum(gaps[graph.sources], gaps[graph.targets])
+    return find_pieces(graph.only(graph.squared_lengths < longest**2))
 
 
 def _codes(whole: PointSet) -> Floats:
     codes = _codes_in_table(whole) if whole.codes is None else whole.codes
-    # Copies share one fate, even where a preparation has made different rows equal.
+    # Copies are treated alike, even if only the preparation has made a coded row equal to another.
     return codes[whole.distinct.rows][whole.distinct.point_of] if whole.distinct.repeats else codes
 
 
@@ -247,7 +255,7 @@ def _codes_in_table(whole: PointSet) -> Floats:
     X, distinct = whole.given, whole.distinct
     if whole.is_table:
         return np.zeros(len(X))
-    # A near copy of a code would otherwise be a second value beside it.
+    # Near copies are made exact first, or a code would appear as two slightly different values.
     return find_codes(X[distinct.rows[distinct.point_of]] if distinct.near else X)
 
 
@@ -266,13 +274,14 @@ def find_codes(X: Floats) -> Floats:
     # In a sparse matrix, a blank is not stored at all.
     if len(codes) < _FEWEST_ROWS or not isinstance(X, np.ndarray):
         return codes
-    # A few rows show how wide each column is, which clears most columns unread.
+    # A few rows show how wide each column is, which rules out most columns without sorting them.
     some = np.sort(X[scattered(len(X), _PROBES)], axis=0)
     low, high = some[len(some) // 3], some[-1 - len(some) // 3]
     columns = X.T.copy() if X.shape[1] < 16 else X.T  # NumPy reduces short rows slowly.
     beyond = np.maximum(low - columns.min(axis=1), columns.max(axis=1) - high)
-    # Counts leave small gaps in their tails, which among many columns do no harm. A gap matters
-    # if it rivals a typical row's size, in the data's units or with the columns standardised.
+    # Columns of counts have small gaps in their tails, which do no harm among many columns. A gap
+    # matters only if it is comparable to a typical row's distance from the centre, either in the
+    # data's units or with the columns standardised.
     widths = high - low
     in_own_units = np.where(widths > 0, widths * 2 * np.count_nonzero(widths) ** 0.5, np.inf)
     harmful = np.minimum(np.linalg.norm(widths) / 2, in_own_units)

@@ -34,17 +34,20 @@ from manifold_core.graph.ties import TIE_TOLERANCE
 from manifold_core.wording import counted
 
 DENSE_CELLS = 10_000_000
-"""Sparse data up to this size are faster dense."""
+"""Sparse data of up to this many cells are made dense, which is faster."""
 GRAM_RANGE = 1e-10
 """An eigenvalue of a Gram matrix below this share of the largest holds mostly rounding."""
 MAX_SIDE = 6000
-"""The most rows of a dense Gram matrix."""
+"""The largest side of a dense Gram matrix of sparse data, which then takes about 300 MB."""
 REDUCE_FIRST = "Reduce the features first, as with scikit-learn's TruncatedSVD."
+# Correlation makes sparse data dense, and this many cells take 800 MB.
 _CORRELATION_CELLS = 100_000_000
+# A random projection onto this many directions keeps distances roughly, and makes them cheap.
 _SKETCH_FEATURES = 16
 # Squares of numbers beyond this range overflow or underflow.
 _LARGEST, _SMALLEST = 1e140, 1e-140
-# Tables of distances are often saved with a few digits.
+# Tables of distances are often saved with few digits, so errors up to this share of the largest
+# value are evened out, and not refused.
 _TABLE_ROUNDING = 1e-3
 
 
@@ -78,7 +81,7 @@ class Space:
         return offsets
 
     def offset_width(self, k: int) -> int:
-        """About how many numbers each of k offsets takes to work out."""
+        """About how many numbers are held for each of k offsets. It sets the size of a batch."""
         return int(self.points.shape[1])
 
     def paired_squared_distances(self, queries: Any, targets: Integers) -> Floats:
@@ -97,7 +100,7 @@ class Space:
         return squared
 
     def sketch(self) -> "Space":
-        """The points at roughly the same distances, in a space where those are cheap."""
+        """A random projection of the points, in which distances are roughly right and cheap."""
         features = self.points.shape[1]
         if features <= _SKETCH_FEATURES and isinstance(self.points, np.ndarray):
             return self
@@ -115,10 +118,10 @@ class Space:
             return tight, tight
         suspects = order[np.union1d(tight, tight + 1)]
         tree, firsts, seconds = KDTree(self.points[suspects]), [tight[:0]], [tight[:0]]
-        reach = {"distance_upper_bound": radius}
-        paired = np.flatnonzero(tree.query(tree.data, 2, **reach)[1][:, 1] < tree.n)
+        bound = {"distance_upper_bound": radius}
+        paired = np.flatnonzero(tree.query(tree.data, 2, **bound)[1][:, 1] < tree.n)
         for part in chunks(len(paired), most):
-            found = tree.query(tree.data[paired[part]], most + 1, **reach)[1]
+            found = tree.query(tree.data[paired[part]], most + 1, **bound)[1]
             row, place = np.nonzero((found < tree.n) & (found != paired[part, None]))
             firsts.append(paired[part][row])
             seconds.append(found[row, place])

@@ -12,9 +12,11 @@ from manifold_core.notes import remark
 from manifold_core.runtime.progress import report
 from manifold_core.runtime.threads import one_thread
 
+# Every row is weighed against all the others, so the time grows with the square of their number.
 MAX_ROWS = 20_000
-# Below this, rounding decides which points are used.
+# With a smaller `reg`, rounding would decide which points are used.
 SMALLEST_REG = 1e-6
+# Each round of the active-set method adds up to this many candidates, to keep its systems small.
 _NEWCOMERS = 40
 _TOLERANCE = 1e-12
 
@@ -65,10 +67,12 @@ def sparse_weights(point_set: PointSet, reg: float) -> Weights:
 
 
 def _rebuild(points: Floats, norms: Floats, point: int, reg: float) -> tuple[Integers, Floats]:
-    """Solve among the nearest points, then let in any that would lower the cost, until none would.
+    """One point's neighbours and weights, by an active-set method.
 
-    With a sign fixed for each candidate, the cost is a sum of squares in the weights' sizes.
-    It is homogeneous, so adding (Σw − 1)² only rescales the answer: non-negative least squares.
+    It solves among the nearest points, and then adds any that would lower the cost, until none
+    would. With a sign fixed for each candidate, the cost is a sum of squares in the weights' sizes.
+    It is homogeneous, so adding (Σw − 1)² only rescales the answer. That makes each round a
+    non-negative least-squares problem.
     """
     own = points[point]
     distances = norms - 2 * (points @ own)

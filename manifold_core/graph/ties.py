@@ -7,8 +7,9 @@ from manifold_core.graph.brute_force import Points, centred_on, squared_norms
 
 # Squared distances this close are tied. Rounding after a shift by 10⁶ stays well within it.
 TIE_TOLERANCE = 1e-7
+# Scores are about 1, so those this close differ only by rounding.
 _EQUAL_SCORES = 1e-8
-# Not a round number, so that on whole-number data the two terms of a score never cancel.
+# The weight is irrational, so that on whole-number data the two terms of a score never cancel.
 _SKEW_WEIGHT = 0.1 / np.e
 
 
@@ -49,7 +50,7 @@ def _scores(points: Points) -> Floats:
 
 
 def _scores_in_table(distances: Floats) -> Floats:
-    """The same but for a constant, by x·y = (|x|² + |y|² − |x − y|²)/2."""
+    """`_scores` up to a constant, from distances alone: x·y = (|x|² + |y|² − |x − y|²)/2."""
     n = len(distances)
     mean_squared = squared_norms(distances) / n
     variance = mean_squared.mean() / 2 or 1.0

@@ -1,4 +1,7 @@
-"""How many axes a method can give on some data, and how many neighbours those need."""
+"""The functions for a method's `max_axes` and `min_k`; see `Method`.
+
+They say how many axes it can give on some data, and how many neighbours those axes need.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,13 +38,13 @@ def rank_of_fitted(point_set: PointSet, labels: ArrayLike | None = None) -> int:
 
 
 def lda(point_set: PointSet, labels: ArrayLike | None) -> int:
-    """One below the classes, within the rank of the scatter inside them. 1 without labels."""
+    """LDA has one axis fewer than classes, at most the within-class rank. Without labels, 1."""
     classes = 1 if labels is None else int(class_numbers(labels, np.size(labels)).max()) + 1
     return max(1, min(classes - 1, point_set.n - classes, rank(point_set)))
 
 
 def isomap(point_set: PointSet, labels: ArrayLike | None = None) -> int:
-    """Path lengths are not Euclidean: about half their eigenvalues are negative, and no axes."""
+    """Path lengths are not Euclidean, so about half the eigenvalues are negative and unusable."""
     return min(rank(point_set), max(2, point_set.n // 3))
 
 

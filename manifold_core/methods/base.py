@@ -23,14 +23,15 @@ from manifold_core.parameters import PARAMETERS, check
 from manifold_core.pickling import Versioned
 from manifold_core.runtime.cost import CostEstimate
 
-# A model that needs no rows for placing keeps only this many, to tell which new rows are far.
+# A model that places new rows by a formula keeps only this many fitted rows, for `far_rows`.
 _REMEMBERED_ROWS = 1000
-# New rows often come from one cause, such as other units, so each is judged as one of a few.
+# Far new rows often share a cause, such as other units, so each is judged as if it were in a group
+# of this size. A group counts as far at a smaller gap than a lone row does.
 _NEW_GROUP = 3
 
 
 class TooManyAxes(SettingError):
-    """The target dimension is above `available`, which only the fit may be able to tell."""
+    """The target dimension exceeds the `available` axes, whose number a fit may only then find."""
 
     available: int
 
@@ -51,7 +52,7 @@ class Embedder(Versioned, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
     runs and its result is always used.
     """
 
-    # A method that does not take one of these as a parameter has this value.
+    # These are the values for a method that does not take them as parameters.
     n_components: int
     n_neighbors: int = 0
     radius: float | None = None
@@ -61,18 +62,19 @@ class Embedder(Versioned, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
     supervised: bool = False
 
     _factors = False
-    """Whether it solves with an n × n matrix, which is what makes large data dear."""
+    """Whether it solves with an n × n matrix, which makes large data slow."""
     _takes_distances, _takes_sparse = False, True
     """Whether it copes with a `DistanceTable`, and with `SparsePoints`."""
     _merges_copies = True
     """Whether it fits the distinct points, and not every row."""
     _is_symmetric = False
-    """Whether its graph and W are. A copy of a row then has no weights of its own."""
+    """Whether its graph and W are symmetric. A copy of a row then has no weights of its own."""
     _keeps_points = True
     """Whether it places new rows by the fitted ones, so that `fit` must copy them."""
     _places_new = True
+    """Whether it can place rows that it was not fitted on."""
     _is_linear = False
-    """A linear map has a place for every row. Other methods draw far rows in a margin."""
+    """Whether it is a linear map, which projects far rows. Other methods draw them in a margin."""
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -116,7 +118,7 @@ class Embedder(Versioned, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
         points = points.copy()
         points.labels = None if labels is None else labels[rows.fitted.rows]
         points.far_groups = rows.groups((rows.codes == 0) & self.repair)
-        points.note(*row_notes(rows, merges_copies=self._merges_copies, fate=self._fate(rows)))
+        points.note(*row_notes(rows, merges_copies=self._merges_copies, fate=self._far_fate()))
         points.note(*label_notes)
 
         # Run the recipe on them.
@@ -163,7 +165,11 @@ class Embedder(Versioned, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
         raise NotImplementedError
 
     def _on_all_rows(self, points: PointSet, rows: Rows) -> Floats:
-        """Copies share a position, rows set apart go in a margin, and the rest are placed."""
+        """The coordinates of every row of the table, from those of the fitted points.
+
+        Copies share a position, and far rows that were set apart go in a margin. Rows outside a
+        sample, or without a label, are placed as new rows would be.
+        """
         self._margin: Margin | None = None
         picture = self._coordinates[rows.fitted.point_of]
         if points.whole is None:
@@ -174,13 +180,13 @@ class Embedder(Versioned, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
             self._margin = margin_for(points, rows, self._coordinates)
             picture[self._margin.rows], rest = self._margin.picture, rest[~rows.apart[rest]]
         if len(rest):
-            picture[rest] = self._or_in_margin(
+            picture[rest] = self._moved_to_margin(
                 points.table.points[rest], self._place_rest(points, rest)
             )
         return picture[firsts][rows.distinct.point_of]
 
     def sample_size(self, point_set: PointSet, fits: int = 1) -> int:
-        """How many points to fit, or 0 for all. Nothing else decides on a sample unasked."""
+        """How many points to fit, or 0 for all. Every automatic sample is decided here."""
         if self.sample is not None or not (self._factors and self._places_new):
             return self.sample or 0
         (n, features), k = point_set.points.shape, self.costs_like(self._k)
@@ -189,7 +195,7 @@ class Embedder(Versioned, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
 
     @staticmethod
     def costs_like(k: int) -> int:
-        """The k at which LLE costs about as much."""
+        """The k at which LLE takes about as long as this method does at `k`."""
         return k
 
     def fit_transform(self, X: ArrayLike, y: ArrayLike | None = None) -> Floats:
@@ -199,7 +205,7 @@ class Embedder(Versioned, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
     def transform(self, X: ArrayLike) -> Floats:
         """Place rows in the fitted embedding. A training row gets its own coordinates."""
         return np.concatenate(
-            [self._or_in_margin(rows, self._place(rows)) for rows in self._new_rows(X)]
+            [self._moved_to_margin(rows, self._place(rows)) for rows in self._new_rows(X)]
         )
 
     def far_rows(self, X: ArrayLike) -> Mask:
@@ -214,11 +220,12 @@ class Embedder(Versioned, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
         """Place those `rows` of the table that were not fitted."""
         return self._place(points.table.points[rows])
 
-    def _or_in_margin(self, X: Any, placed: Floats) -> Floats:
-        return placed if self._margin is None else self._margin.claim(X, placed)
+    def _moved_to_margin(self, X: Any, placed: Floats) -> Floats:
+        """`placed`, but with the rows of X that belong with a far group moved to the margin."""
+        return placed if self._margin is None else self._margin.take_in(X, placed)
 
     def _new_rows(self, X: ArrayLike) -> Iterator[Any]:
-        """The rows in the fitted metric, and dense unless the fit was sparse, a block at a time."""
+        """Check X, and yield it in blocks, in the fitted metric. Only a sparse fit stays sparse."""
         check_is_fitted(self, "embedding_")
         table = self._metric == "precomputed"
         rows = validate_data(
@@ -248,7 +255,7 @@ class Embedder(Versioned, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
         return space.paired_squared_distances(X, closest) <= tolerance**2
 
     def _remembered(self, points: PointSet, rows: Rows) -> Space:
-        """The rows that `far_rows` measures from: far groups too, but no row with a code."""
+        """The rows that `far_rows` measures from. Far groups count, and missing codes do not."""
         if self._keeps_points and not rows.far.any():
             return points.space
         some = rows.fitted.rows[
@@ -269,14 +276,16 @@ class Embedder(Versioned, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
                     "be passed, but the target y is None."
                 )
             return supervision(y, whole.distinct, merged=self._merges_copies)
-        # An unsupervised fit may be handed any y at all. Only a subclass would read it.
+        # scikit-learn may pass any y to an unsupervised fit, so one that is no column of labels is
+        # ignored. Only a subclass's own `neighbours` would read it.
         try:
             labels = np.asarray(y)
         except ValueError:
             return None, None, []
         return labels if labels.shape[:1] == (whole.table.n,) else None, None, []
 
-    def _fate(self, rows: Rows) -> str:
+    def _far_fate(self) -> str:
+        """The sentence that tells the user what this method does with far rows."""
         if not self.repair:
             return "Such rows may take an axis, and squeeze the others together."
         if self._is_linear:
@@ -285,7 +294,7 @@ class Embedder(Versioned, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
 
     @property
     def _k(self) -> int:
-        """A method without a k treats far rows, and costs, like one with the default."""
+        """The k by which far rows and costs are judged: the default, for a method without one."""
         return self.n_neighbors or int(PARAMETERS["n_neighbors"].default)
 
     @property

@@ -16,8 +16,9 @@ from manifold_core.notes import remark, warning
 from manifold_core.solvers.spectrum import Spectrum, is_spike, laplacian_spectrum
 from manifold_core.wording import counted
 
+# Where points hang on by faint weights and collapse the picture, repair raises weights to this.
 FIRM_WEIGHT = 0.2
-# As λ nears 1 the neighbours say nothing about a point, and undoing 1 − λ would magnify noise.
+# Placing a new row divides by 1 − λ, which would magnify noise as λ nears 1. So λ is capped here.
 _MOST_SHRINKAGE = 0.8
 
 
@@ -94,20 +95,24 @@ class LaplacianEigenmaps(FreeEmbedder):
 
     def weights(self, point_set: PointSet, graph: Graph) -> Weights:
         weights = affinity_weights(point_set, graph, self.weight, self.t, self.t_scale)
-        return _firm_enough(point_set, weights, self.n_components, self.repair)
+        return _with_faint_weights_raised(point_set, weights, self.n_components, self.repair)
 
     def solve(self, point_set: PointSet, weights: Weights) -> Coordinates:
         return free_coordinates(point_set, weights, _spectrum, self.n_components, self.repair)
 
     def _new_weights(self, queries: Any, graph: Graph) -> Floats:
         sources, lengths = graph.sources, graph.squared_lengths
-        # Measured from the nearest point, so that a far row's weights cannot all vanish.
+        # Lengths are taken relative to the shortest, so that a far row's weights cannot all vanish.
         beyond_nearest = lengths - np.minimum.reduceat(lengths, graph.starts[:-1])[sources]
         weights = np.exp(beyond_nearest / -(self.t_ or np.inf))
         return weights / np.bincount(sources, weights)[sources]
 
     def _keep(self, point_set: PointSet, solution: tuple[Any, ...]) -> Floats:
-        """The mean of a point's neighbours is 1 − λ times as far from its piece's centre."""
+        """Also keep each piece's centre and eigenvalues, for the Nyström extension to new rows.
+
+        The weighted mean of a point's neighbours is only 1 − λ times as far from the centre as
+        the point is, and `_from_averages` undoes that.
+        """
         coordinates, pieces = super()._keep(point_set, solution), Coordinates(*solution).pieces
         members = pieces.members if pieces else [np.arange(point_set.n)]
         values = [one.values for one in pieces.spectra] if pieces else [self.eigenvalues_]
@@ -124,11 +129,13 @@ class LaplacianEigenmaps(FreeEmbedder):
 
 
 def _spectrum(weights: sparse.csr_array, group_of: Integers, axes: int) -> Spectrum:
-    # Two axes at least, so that a spike is judged alike at every target dimension.
+    # At least two axes are solved, so that a spike is judged alike at every target dimension.
     return laplacian_spectrum(weights, max(axes, 2))
 
 
-def _firm_enough(point_set: PointSet, weights: Weights, axes: int, repair: bool) -> Weights:
+def _with_faint_weights_raised(
+    point_set: PointSet, weights: Weights, axes: int, repair: bool
+) -> Weights:
     """Keep every degree above zero, and raise faint weights if they make the picture collapse."""
     weights = raised_to(point_set, weights, VANISHING_WEIGHT)
     faint = int((weights.values < FIRM_WEIGHT).sum()) // 2
@@ -137,7 +144,7 @@ def _firm_enough(point_set: PointSet, weights: Weights, axes: int, repair: bool)
     spectra = piece_spectra(
         point_set, weights, _spectrum, repair, max(axes, point_set.axes)
     ).spectra
-    # Repair solves connected pieces, in which only faint weights can make a zero.
+    # With repair each piece is connected, so a zero eigenvalue can only come from faint weights.
     if not any(is_spike(one.vectors) or (repair and one.values[0] <= one.zero) for one in spectra):
         return weights
     cause = "Some points hang on by faint weights and take an axis for themselves, so"

@@ -22,7 +22,8 @@ from manifold_core.solvers.spectrum import Spectrum, tie_notes
 Solver = Callable[[sparse.csr_array, Integers, int], Spectrum]
 """Takes one piece's block of `Weights.matrix()`, its points' closed groups and a number of axes."""
 
-# A few rows show that most data are no line: their second direction is this wide beside the first.
+# Data do not lie on a line if, among a few rows, the second principal axis is at least this share
+# as wide as the first. That spares most data a computation of their rank.
 _PROBES, _THIN = 16, 0.05
 
 
@@ -41,7 +42,7 @@ def free_coordinates(
     require_free_axes(point_set, n_components)
     solved = piece_spectra(point_set, weights, solver, repair, max(n_components, point_set.axes))
     spectrum = solved.spectra[0]
-    # Tied zeros are a collapse, which has a note of its own.
+    # Without repair, several zero eigenvalues mean a collapse, which another note reports.
     point_set.note(*tie_notes(spectrum, n_components, zeros=repair))
     if len(solved.spectra) == 1:
         return Coordinates(spectrum.values, spectrum.vectors[:, :n_components], solved)
@@ -53,6 +54,7 @@ def free_coordinates(
 def piece_spectra(
     point_set: PointSet, weights: Weights, solver: Solver, apart: bool, axes: int
 ) -> PieceSpectra:
+    """The spectrum of each piece if they are solved `apart`, or else one for the whole graph."""
     structure = structure_of(point_set, weights.graph)
     if not apart or structure.pieces == 1:
         spectrum = solver(weights.matrix(), structure.group_of, axes)
@@ -143,7 +145,7 @@ class FreeEmbedder(Embedder):
         return self._place_among(points.space.as_queries(points.table.points[rows]), found)
 
     def _place_among(self, queries: Any, found: Neighbours) -> Floats:
-        # Pieces stand at arbitrary distances, so only the nearest point's piece may pull.
+        # Gaps between pieces are arbitrary, so only neighbours in the nearest one's piece count.
         piece = self._piece_of[found.indices]
         usable = piece == piece[:, :1]
         starts = np.concatenate([[0], np.cumsum(usable.sum(axis=1))])

@@ -25,10 +25,17 @@ from manifold_core.solvers.pieces import PieceSpectra, solve_pieces
 from manifold_core.solvers.spectrum import Spectrum, is_spike, orientation, tie_notes
 from manifold_core.wording import counted
 
-MAX_LANDMARKS, _MOST_FEATURE_CELLS = 5000, 100_000_000
-# Wide Gaussians are nearly dependent. This share of their variance penalises large coefficients.
-_RIDGE, _ZERO = 1e-11, 1e-12
-# The least width, in squared distances from a typical point to its nearest landmark.
+# The fit solves a dense eigenproblem with a row for each landmark.
+MAX_LANDMARKS = 5000
+# Beyond this many rows × landmarks, which take 800 MB, a sample is fitted.
+_MOST_FEATURE_CELLS = 100_000_000
+# Wide Gaussians are nearly dependent, and would get huge coefficients without a ridge. It is this
+# share of their variance.
+_RIDGE = 1e-11
+# The eigenvalues lie between 0 and 2, so one below this is rounding.
+_ZERO = 1e-12
+# Edges shorten as rows are added, until the Gaussians no longer overlap. So the width is at least
+# this many times the median squared distance from a point to its nearest landmark.
 _LEAST_OVERLAP = 12.0
 
 
@@ -179,7 +186,7 @@ def kernel_map(
         mean, coefficients = _regression(features, solved.coordinates(axes, point_set.points))
         values, parts = solved.spectra[0].values, [piece.vectors for piece in solved.spectra]
     else:
-        spectrum, mean = _smoothest(features, W, axes)
+        spectrum, mean = _solve_on_features(features, W, axes)
         values, coefficients = spectrum.values, spectrum.vectors[:, :axes]
         require_axes(axes, len(values), "the landmarks' features span no more")
         point_set.note(*tie_notes(spectrum, axes))
@@ -194,7 +201,10 @@ def kernel_map(
 
 @stage("landmarks")
 def farthest_points(point_set: PointSet, count: int) -> tuple[Integers, float]:
-    """Points that cover the data, and the median squared distance to the nearest of them."""
+    """Choose landmarks by farthest-point sampling.
+
+    Also return the median squared distance from a point to its nearest landmark.
+    """
     if count > MAX_LANDMARKS:
         raise SettingError(f"landmarks must be between 2 and {MAX_LANDMARKS:,}, not {count:,}.")
     ranks, nearest = tie_ranks(point_set.points), np.full(point_set.n, np.inf)
@@ -214,23 +224,23 @@ def _gaussians(landmarks: Space, X: Any, width: float) -> Floats:
     return np.exp(np.maximum(landmarks.squared_distances(landmarks.as_queries(X)) / -width, -100))
 
 
-def _smoothest(features: Floats, W: sparse.csr_array, axes: int) -> tuple[Spectrum, Floats]:
-    """The coefficients and the mean of the features, which are centred in place."""
+def _solve_on_features(features: Floats, W: sparse.csr_array, axes: int) -> tuple[Spectrum, Floats]:
+    """Solve LPP on the features, which are centred in place. Also return their weighted mean."""
     degrees = np.maximum(W.sum(axis=1), np.finfo(float).tiny)
     mean = degrees @ features / degrees.sum()
     features -= mean
-    spread, roughness = np.zeros((2, len(mean), len(mean)))
+    covariance, roughness = np.zeros((2, len(mean), len(mean)))
     for part in chunks(len(features), len(mean), 1 << 21):
         report("Finding the projection", part.start / len(features))
         weighted = degrees[part, None] * features[part]
-        spread += features[part].T @ weighted
+        covariance += features[part].T @ weighted
         roughness += features[part].T @ (weighted - W[part] @ features)
-    # The reciprocal problem, since `spread` is all but singular.
-    reciprocals, vectors = linalg.eigh(spread, roughness + _ridge(spread))
-    # No function on a graph has λ above 2, so such a one consists of the ridge alone.
+    # The two sides are exchanged, which gives 1/λ, because the covariance is nearly singular.
+    reciprocals, vectors = linalg.eigh(covariance, roughness + _ridge(covariance))
+    # No function on a graph has λ above 2, so such solutions come from the ridge and are dropped.
     real = np.flatnonzero(reciprocals > 1 / 2.1)[::-1]
     values, vectors = 1 / reciprocals[real], vectors[:, real]
-    # Two axes at least, so that a spike is judged alike at every target dimension.
+    # At least two axes are kept, so that a spike is judged alike at every target dimension.
     runs = [run for run in tied_runs(values, _ZERO) if run.start < max(axes, 2)]
     vectors = (vectors * np.sqrt(values * degrees.sum()))[:, : runs[-1].stop if runs else 0]
     return Spectrum(values, vectors @ orientation(features @ vectors, runs), _ZERO), mean
@@ -245,7 +255,7 @@ def _piece_by_piece(
         own = features[np.ix_(members, of_landmarks == piece_of[members[0]])]
         if not own.size:
             return Spectrum(np.empty(0), own, _ZERO)
-        spectrum = _smoothest(own, block, axes)[0]
+        spectrum = _solve_on_features(own, block, axes)[0]
         return Spectrum(spectrum.values, own @ spectrum.vectors, _ZERO)
 
     return solve_pieces(W, piece_of, solve)
@@ -259,8 +269,8 @@ def _regression(features: Floats, picture: Floats) -> tuple[Floats, Floats]:
     return mean, np.linalg.solve(gram + _ridge(gram), features.T @ picture)
 
 
-def _ridge(spread: Floats) -> Floats:
-    return _RIDGE * (np.trace(spread) or 1.0) * np.eye(len(spread))
+def _ridge(covariance: Floats) -> Floats:
+    return _RIDGE * (np.trace(covariance) or 1.0) * np.eye(len(covariance))
 
 
 def _pieces_note(count: int, repair: bool) -> str:

@@ -24,6 +24,8 @@ from manifold_core.solvers.spectrum import tie_notes
 from manifold_core.solvers.turning import turned_towards
 from manifold_core.wording import counted
 
+# By chance alone, random classes explain about features/rows of the best axis's variance. Above
+# this share, a supervised picture can look separated when the classes are not.
 _RISKY_SHARE = 0.2
 
 
@@ -58,7 +60,10 @@ def linear_map(
 
 
 def _showing_far_groups(point_set: PointSet, components: Floats) -> Floats:
-    """A few rows add little to the eigenproblem, so its axes can miss them however far they are."""
+    """Turn the axes towards far groups that they would hide, and note any that stay hidden.
+
+    A few rows add little to the eigenproblem, so its axes can miss them however far they are.
+    """
     if not point_set.far_groups:
         return components
     ordinary = np.setdiff1d(point_set.in_table.rows, np.concatenate(point_set.far_groups))
@@ -83,7 +88,7 @@ def _solved_map(
 
 
 def supervised_notes(rows: int, features: int) -> list[str]:
-    """By chance alone, classes account for about features/rows of the best axis's variance."""
+    """A warning, if there are enough features to separate even random labels."""
     if features <= _RISKY_SHARE * rows:
         return []
     text = (

@@ -15,6 +15,7 @@ from manifold_core.solvers.pieces import classical_scaling
 _GAP, _BETWEEN = 0.18, 0.1
 # A group of all the rows would be this wide, and a smaller one has an area in proportion.
 _FULL_WIDTH = 0.5
+# A group's shape is found from the distances to this many of its rows, which keeps the time linear.
 _LANDMARKS = 50
 
 
@@ -26,7 +27,7 @@ class Margin:
     space: Space
     fitted: Space
     offsets: Floats
-    """From the picture's upper corner, on its first two axes and as shares of its width."""
+    """Each row's offset from the picture's upper right corner, as shares of its two sides."""
     picture: Floats
 
     def beside(self, coordinates: Floats) -> "Margin":
@@ -39,8 +40,8 @@ class Margin:
         picture = coordinates.max(axis=0) + offsets * np.ptp(coordinates, axis=0)
         return replace(self, picture=picture)
 
-    def claim(self, X: Any, placed: Floats) -> Floats:
-        """Move each row whose nearest is in the margin to that one's position."""
+    def take_in(self, X: Any, placed: Floats) -> Floats:
+        """Give a row of X the position of its nearest margin row, if no fitted point is nearer."""
         found = self.space.nearest_to(X)
         nearer = found.squared_distances[:, 0] < gaps_to(self.fitted, X) ** 2
         placed[nearer] = self.picture[found.indices[nearer, 0]]
@@ -48,7 +49,7 @@ class Margin:
 
 
 def margin_for(points: PointSet, rows: Rows, coordinates: Floats) -> Margin:
-    """Each group keeps its own shape. They stand in columns, from the upper right corner down."""
+    """Lay the far groups out in columns, from the upper right corner down, each in its shape."""
     is_first = np.zeros(len(rows.apart), dtype=bool)
     is_first[rows.distinct.rows] = True
     groups, offsets = rows.groups(rows.apart & is_first), []

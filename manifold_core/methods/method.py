@@ -45,11 +45,11 @@ class Method:
     nested: bool = True
     """Whether fewer axes are the first of more, so that one fit serves every dimension."""
     factors: bool = True
-    """Whether it solves with an n × n matrix, which is what makes large data dear."""
+    """Whether it solves with an n × n matrix, which makes large data slow."""
     costs_like: Callable[[int], int] = int
-    """For a k of its own, the k at which LLE costs about as much."""
+    """Takes a k, and gives the k at which LLE takes about as long as this method then does."""
     registration: str = ""
-    """Empty for a built-in method. Otherwise it tells apart two estimators given one key."""
+    """A token that tells apart two estimators registered under one key. Empty if built in."""
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Method) and self._identity() == other._identity()
@@ -62,7 +62,7 @@ class Method:
 
     @contextmanager
     def failing_plainly(self) -> Iterator[None]:
-        """Whatever a registered estimator raises becomes a message, which fails only its panel."""
+        """Turn any error of a registered estimator into a `LabError`, so only its panel fails."""
         try:
             yield
         except Exception as error:

@@ -16,9 +16,12 @@ from manifold_core.notes import warning
 from manifold_core.runtime.progress import report
 from manifold_core.solvers.spectrum import Spectrum, bottom_eigenpairs, oriented_spectrum
 
+# The fit holds k × k numbers for each row, and this many take 800 MB.
 MAX_LOCAL_CELLS = 100_000_000
-# As shares of a local Gram matrix's trace, and of the alignment matrix's mean diagonal entry.
+# An eigenvalue is rounding if it is below these shares: of the trace for a local Gram matrix, and
+# of the mean diagonal entry for the alignment matrix M.
 _LOCAL_ZERO, _ZERO = 1e-13, 2e-15
+# Values within this share of each other are tied, so that rounding cannot choose between them.
 _TIED = 1e-6
 
 
@@ -83,7 +86,7 @@ class ModifiedLLE(LLE):
 
     @staticmethod
     def costs_like(k: int) -> int:
-        """The k at which LLE costs about as much: M joins every two neighbours of a point."""
+        """It costs as much as LLE at a larger k, since M joins every two neighbours of a point."""
         return k * max(3, k // 4)
 
 
@@ -107,7 +110,8 @@ def alignment(point_set: PointSet, weights: Weights, dimension: int) -> Alignmen
             _local_axes, point_set.space, point_set.points, graph
         )
     ]
-    # What a typical neighbourhood has outside its tangent space sets the bar for "nearly flat".
+    # Directions count as flat while they hold less of the variance than the median neighbourhood
+    # has outside its tangent space.
     typical = np.median(np.concatenate([ratios[:, dimension - 1] for *_, ratios, _ in batches]))
 
     sources, rows, owners = graph.sources, [], []
@@ -163,7 +167,10 @@ def _local_axes(offsets: Floats) -> tuple[Floats, Floats, Mask]:
 
 
 def _vector_counts(flat: Mask, steps: Mask) -> Integers:
-    """All the flat directions, or else the flattest. Part of a tie would be an arbitrary choice."""
+    """How many weight vectors each point gets: one for each flat direction, and at least one.
+
+    Tied directions are taken all or none, since a choice among them would be arbitrary.
+    """
     k = flat.shape[1] + 1
     counts = np.arange(k - 1, 0, -1)
     most = np.where(flat & steps, counts, 0).max(axis=1)

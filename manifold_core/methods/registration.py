@@ -14,7 +14,7 @@ from manifold_core.errors import SettingError
 from manifold_core.methods.base import Embedder
 from manifold_core.methods.external.adapter import adapted, needs_labels, own_parameter
 from manifold_core.methods.method import Method
-from manifold_core.methods.registry import METHODS, row_of
+from manifold_core.methods.registry import METHODS, built_in_method
 from manifold_core.parameters import PARAMETERS
 
 _KEY = re.compile(r"(?!none$|.*-supervised$)[a-z][a-z0-9_-]{0,39}")
@@ -56,7 +56,7 @@ def describe(estimator: Any) -> tuple[Method, dict[str, Any]]:
     """The method of an estimator that was not registered, and its values for `Settings`."""
     _check(estimator)
     given = estimator.get_params(deep=False)
-    method = row_of(type(estimator))
+    method = built_in_method(type(estimator))
     if method is None or given.get("sample") is not None:
         method = _method(type(estimator).__name__, estimator)
     names = ("n_components", *method.parameters)
@@ -109,7 +109,10 @@ def _method(key: str, estimator: Any) -> Method:
 
 
 def _follows_settings(estimator: Any, name: str, value: object) -> bool:
-    """Another library's `reg` or `weight` need not mean what ours do, so only k is shared."""
+    """Whether the app's own control sets this parameter.
+
+    Another library's `reg` or `weight` need not mean what ours do, so it shares only k.
+    """
     if name == "n_neighbors":
         return isinstance(value, Integral)
     if not isinstance(estimator, Embedder) or name in ("n_components", "metric"):
@@ -120,13 +123,13 @@ def _follows_settings(estimator: Any, name: str, value: object) -> bool:
 def _parent_recipe(estimator: Any) -> Method | None:
     """The built-in method whose shared stages this estimator can use.
 
-    That way round `fit` and `transform`, so it is closed to a subclass that overrides them.
+    Shared stages bypass `fit` and `transform`, so a subclass that overrides those gets None.
     """
     given = estimator.get_params(deep=False)
     if given.get("sample") is not None or given.get("metric", "euclidean") != "euclidean":
         return None
     for ancestor in type(estimator).__mro__:
-        if method := row_of(ancestor):
+        if method := built_in_method(ancestor):
             return method if "n_components" in given else None
         if any(step in vars(ancestor) for step in _PUBLIC_STEPS):
             return None

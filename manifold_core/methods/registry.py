@@ -32,6 +32,7 @@ _GRAPH = ("n_neighbors", *_HEAT, "radius", "reg")
 
 
 def _rebuilding(name: str) -> dict[str, str]:
+    """Why a method that rebuilds points from their neighbours ignores some parameters."""
     return {
         **dict.fromkeys(_HEAT, f"{name} computes its own weights."),
         "radius": f"{name} rebuilds each point from its k nearest.",
@@ -39,6 +40,7 @@ def _rebuilding(name: str) -> dict[str, str]:
 
 
 def _free(name: str, supervised_form: str) -> dict[str, str]:
+    """Why a method with free coordinates ignores some parameters."""
     return {
         "ridge": f"{name} learns no linear map to penalise.",
         "supervised": f"{name} never uses labels. {supervised_form} can.",
@@ -46,7 +48,7 @@ def _free(name: str, supervised_form: str) -> dict[str, str]:
 
 
 def _row(key: str, name: str, summary: str, estimator: type[Embedder], **traits: Any) -> Method:
-    """A method reads those of the table's parameters that its estimator takes."""
+    """Describe a built-in method. It reads those of `PARAMETERS` that its estimator takes."""
     taken = inspect.signature(estimator).parameters
     parameters = tuple(name for name in taken if name in PARAMETERS and name != "n_components")
     if traits.get("free"):
@@ -101,7 +103,8 @@ _BUILT_IN = (
     _row(
         "eigenmaps",
         "Laplacian Eigenmaps",
-        "Laplacian Eigenmaps finds the coordinates that keep neighbours closest: LPP, set free.",
+        "Laplacian Eigenmaps finds the coordinates that keep neighbours closest. It is LPP without "
+        "the linear map.",
         LaplacianEigenmaps,
         free=True,
         trivial="constant, dropped",
@@ -234,16 +237,17 @@ def method_named(key: str) -> Method:
     return METHODS[key]
 
 
-def row_of(estimator_class: type) -> Method | None:
+def built_in_method(estimator_class: type) -> Method | None:
     """The built-in method of exactly this class."""
     return next((method for method in _BUILT_IN if method.estimator is estimator_class), None)
 
 
 def recognition_entries() -> dict[str, tuple[str, bool]]:
     """The methods that can place test rows, each with whether it is supervised."""
-    return {
-        key + "-supervised" * supervised: (key, supervised)
-        for key, method in METHODS.items()
-        for supervised in (False, True)
-        if method.places_new and (not supervised or method.reads("supervised"))
-    }
+    entries = {}
+    for key, method in METHODS.items():
+        if method.places_new:
+            entries[key] = key, False
+            if method.reads("supervised"):
+                entries[f"{key}-supervised"] = key, True
+    return entries

@@ -13,6 +13,7 @@ from manifold_core.methods.lle import LLE
 from manifold_core.solvers.pieces import PieceSpectra
 from manifold_core.solvers.spectrum import orientation, reconstruction_spectrum
 
+# The diameter is estimated by this many hops to the farthest point, each a pass over the data.
 _SWEEPS = 4
 
 
@@ -87,12 +88,16 @@ class SupervisedLLE(LLE):
         return Coordinates(spectrum.values, np.hstack([dots, spectrum.vectors[:, zeros:]]))
 
     def _note_pieces(self, point_set: PointSet, count: int, solved: PieceSpectra | None) -> None:
-        """Here, a graph in pieces is no fault."""
+        """Add no warning, since this method means to part the graph into its classes."""
 
 
 @stage("class graph")
 def _graph_with_gap(point_set: PointSet, class_of: Integers, k: int, class_gap: float) -> Graph:
-    """The k nearest are among the k nearest of a point's class, and the k nearest of all."""
+    """Join each point to its k nearest, with distances between classes lengthened by the gap.
+
+    Those neighbours are all among the k nearest of its class or the k nearest of all points, so
+    two ordinary searches find them.
+    """
     near = point_set.directed_graph(k)
     across = near.only(class_of[near.sources] != class_of[near.targets])
     within = class_graph(point_set.copy(), class_of, k)
@@ -107,7 +112,7 @@ def _graph_with_gap(point_set: PointSet, class_of: Integers, k: int, class_gap: 
 
 
 def _diameter(point_set: PointSet) -> float:
-    """Going to the farthest point a few times comes close to the largest of all distances."""
+    """Estimate the largest distance between two points, by hopping to the farthest a few times."""
     point = int(point_set.neighbours(1).squared_distances.argmax())
     for _ in range(_SWEEPS):
         squared = point_set.space.squared_distances(point_set.points[[point]])[0]
@@ -116,7 +121,10 @@ def _diameter(point_set: PointSet) -> float:
 
 
 def _widest_first(dots: Floats, point_set: PointSet) -> Floats:
-    """Any rotation of tied axes is as good. This one follows the data's variance among the dots."""
+    """Rotate the axes with zero eigenvalues, so that the first show the most variance.
+
+    Any rotation of them solves the eigenproblem equally well.
+    """
     if not dots.size:
         return dots
     covariance = dots.T @ point_set.points

@@ -57,7 +57,7 @@ class SPP(LinearEmbedder):
         self.metric = metric
 
     def neighbours(self, point_set: PointSet, y: ArrayLike | None) -> Graph:
-        """The points that the weights turn out to use. One stage finds both."""
+        """Join each point to those that its sparse weights use. One cached stage finds both."""
         return sparse_weights(point_set, self.reg).graph
 
     def weights(self, point_set: PointSet, graph: Graph) -> Weights:

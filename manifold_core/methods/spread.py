@@ -20,11 +20,14 @@ from manifold_core.parameters import PARAMETERS
 from manifold_core.pickling import Versioned
 from manifold_core.solvers.repulsion import MAX_AXES, repelled
 
-_WEAKEST_EXAGGERATION = 16.0
-# Strong attraction draws Laplacian Eigenmaps, whatever the method. So that the picture leaves
-# the method's own without a jump, the two are blended below this strength.
+# Attraction is multiplied by this as the strength nears 0, and by 1 at full strength, as in t-SNE.
+_MOST_EXAGGERATION = 16.0
+# Strong attraction gives the picture of Laplacian Eigenmaps, whatever the method. Below this
+# strength the layout is blended with the method's own picture, so that the slider has no jump.
 _BLENDED_BELOW = 0.3
-_PLACING_NEIGHBOURS, _PLACING_STEPS = 10, 10
+# A new row goes to the geometric median of some neighbours, found by Weiszfeld's iteration.
+_MEDIAN_NEIGHBOURS, _MEDIAN_STEPS = 10, 10
+# These attributes are copied from the fitted method.
 _SHARED = (
     "weights_",
     "graph_",
@@ -100,11 +103,11 @@ class Spread(Versioned, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         if len(rest := np.flatnonzero(point_of < 0)):
             self.embedding_[rest] = self._place(point_set.table.points[rest])
         self.__dict__.pop("eigenvalues_", None)
-        said = (
+        text = (
             "Spread has laid the method's graph out with repulsion, as t-SNE does. The picture is "
             "no longer the method's own, and its gaps and cluster sizes mean little."
         )
-        self.notes_ = [remark("spread", said), *own.notes_]
+        self.notes_ = [remark("spread", text), *own.notes_]
         return self
 
     def fit_transform(self, X: ArrayLike, y: ArrayLike | None = None) -> Floats:
@@ -143,9 +146,9 @@ class Spread(Versioned, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         return clone(self.estimator)
 
     def _place(self, X: Any) -> Floats:
-        found = self.estimator_.nearest_fitted(X, _PLACING_NEIGHBOURS)
+        found = self.estimator_.nearest_fitted(X, _MEDIAN_NEIGHBOURS)
         placed = _among_neighbours(found, self._coordinates)
-        return placed if self._margin is None else self._margin.claim(X, placed)
+        return placed if self._margin is None else self._margin.take_in(X, placed)
 
 
 @stage("spread")
@@ -153,7 +156,7 @@ def _laid_out(
     point_set: PointSet, weights: sparse.csr_array, start: Floats, strength: float, seed: int
 ) -> Floats:
     start = start - start.mean(axis=0)
-    layout = repelled(weights, start, _WEAKEST_EXAGGERATION ** (1 - strength), seed)
+    layout = repelled(weights, start, _MOST_EXAGGERATION ** (1 - strength), seed)
     layout = layout @ orthogonal_procrustes(layout, start)[0]
     share = min(1.0, strength / _BLENDED_BELOW)
     return share * layout / layout.std() + (1 - share) * start / (start.std() or 1.0)
@@ -171,7 +174,7 @@ def _among_neighbours(found: Neighbours, points: Floats) -> Floats:
         around, squared = points[found.indices[rows]], found.squared_distances[rows]
         nearness = (squared[:, :1] / squared) ** 2
         weights = nearness
-        for _ in range(_PLACING_STEPS):
+        for _ in range(_MEDIAN_STEPS):
             at = np.einsum("ij,ijk->ik", weights, around) / weights.sum(axis=1, keepdims=True)
             weights = nearness / (np.linalg.norm(around - at[:, None], axis=2) + 1e-3)
         placed[rows] = at

@@ -1,4 +1,4 @@
-"""Independent tasks through joblib, with progress, and dropped when nobody waits for them."""
+"""Runs independent tasks through joblib, with progress. They are cancelled if the caller stops."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -15,10 +15,10 @@ T = TypeVar("T")
 _POLL_SECONDS = 0.05
 
 
-class _Switch:
+class _Cancellation:
     """Stops tasks in this process at their next report. Other processes finish theirs."""
 
-    off = False
+    requested = False
 
     def run(self, task: Callable[[Item], T], item: Item) -> T:
         self._check("", None)
@@ -26,22 +26,22 @@ class _Switch:
             return task(item)
 
     def _check(self, activity: str, share: float | None) -> None:
-        if self.off:
+        if self.requested:
             raise InterruptedError
 
 
 def run_all(
     task: Callable[[Item], T], items: Sequence[Item], activity: str, jobs: int = -1
 ) -> list[T]:
-    """`task` on each item: in threads, or on the back end that `joblib.parallel_config` names."""
-    switch = _Switch()
-    # Made here, because `parallel_config` holds only in the caller's thread.
+    """Run `task` on each item, in threads unless `joblib.parallel_config` names a back end."""
+    cancellation = _Cancellation()
+    # The pool is made here, because `parallel_config` holds only in the caller's thread.
     parallel = Parallel(jobs, prefer="threads", return_as="generator")
     done: list[T] = []
 
     @one_thread()
     def collect() -> None:
-        done.extend(parallel(delayed(switch.run)(task, item) for item in items))
+        done.extend(parallel(delayed(cancellation.run)(task, item) for item in items))
 
     # One task can take long, so another thread waits for joblib while this one reports.
     waiter = ThreadPoolExecutor(1)
@@ -53,6 +53,6 @@ def run_all(
         work.result()
         report(activity, 1.0)
     finally:
-        switch.off = True
+        cancellation.requested = True
         waiter.shutdown(wait=False)
     return done

@@ -1,4 +1,4 @@
-"""Lets long work say what it is doing, and lets whoever waits for it call it off."""
+"""Long computations report their progress here, and a listener can cancel them at any report."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

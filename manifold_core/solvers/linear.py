@@ -54,7 +54,11 @@ def laplacian_problem(weights: Weights) -> Sides:
 
 
 def class_laplacian_problem(weights: Weights) -> Sides:
-    """The same, but a class of one has a mass, or it would be projected on top of the others."""
+    """`laplacian_problem` for a graph within classes.
+
+    A class of one has no edge. It gets the median degree in B, since without any mass it would be
+    projected on top of the other classes.
+    """
     form, degrees, times = laplacian_problem(weights)
     mass = np.where(weights.graph.degrees > 0, degrees, np.median(degrees[degrees > 0]))
     return Sides(form, mass, times)
@@ -101,7 +105,7 @@ def _solve_dense(points: Floats, sides: Sides, ridge: float, axes: int) -> Linea
     """Whiten the points, so that B becomes I, and solve the ordinary eigenproblem that is left."""
     report("Finding the projection")
     form, mass = sides.form, sides.mass
-    scores, scales, to_features, mean = _real_axes(points, mass)
+    scores, scales, to_features, mean = _significant_axes(points, mass)
     if not len(scales):
         raise DataError("The rows differ only by rounding, so there is no direction to project on.")
 
@@ -126,10 +130,10 @@ def _solve_dense(points: Floats, sides: Sides, ridge: float, axes: int) -> Linea
 
 def numerical_rank(points: Floats, mass: Floats) -> int:
     """How many axes `solve_linear_map` can give."""
-    return len(_real_axes(points, mass)[1])
+    return len(_significant_axes(points, mass)[1])
 
 
-def _real_axes(
+def _significant_axes(
     points: Floats, mass: Floats
 ) -> tuple[Floats, Floats, Callable[[Floats], Floats], Floats]:
     """The principal axes without those that hold only the file's rounding, and the mean."""
@@ -154,7 +158,11 @@ def _centred(points: Floats, mass: Floats) -> tuple[Floats, Floats]:
 
 
 def _with_ridge(left: Floats, scales: Floats, penalty: float) -> tuple[Floats, Floats]:
-    """Solve the reciprocal problem, as penalty/scale² on faint axes would drown the rest."""
+    """The eigenpairs with a ridge, found through 1/λ.
+
+    After whitening, the ridge is penalty/scale². On an axis of little variance that is so large
+    that a direct solution would lose the small eigenvalues to rounding.
+    """
     values, vectors = np.linalg.eigh(left * np.outer(scales, scales))
     inverse_root = vectors / np.sqrt(np.maximum(values, 0) + penalty)
     mixes, reciprocal, _ = np.linalg.svd(scales[:, None] * inverse_root)
@@ -170,7 +178,7 @@ def _principal_axes(
     weighted = centred * root
     sums_of_squares = np.einsum("ij,ij->j", weighted, weighted)
     varying = sums_of_squares > 0
-    # How far rounding the stored values can move each column.
+    # This is how far the rounding of the stored values can move each column.
     rounding = 2 * _EPSILON * np.sqrt(sums_of_squares + mass.sum() * mean**2) * varying
 
     def is_well_conditioned(squares: Floats) -> bool:
@@ -218,7 +226,7 @@ def _solve_sparse(space: SparsePoints, sides: Sides, ridge: float, axes: int) ->
     if space.n <= len(used):
         scores = space.coordinates()
         spectrum = _solve_dense(scores, sides, ridge, axes).spectrum
-        # Each axis is a mix of the rows, whose shares sum to zero.
+        # Each axis is a combination of rows whose coefficients sum to zero, so X needs no centring.
         directions = X.T @ (scores / (scores**2).sum(axis=0) @ spectrum.vectors)
         return LinearMap(replace(spectrum, vectors=directions), mean)
 

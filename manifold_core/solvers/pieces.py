@@ -21,8 +21,9 @@ from manifold_core.solvers.spectrum import Spectrum, orientation, whole_runs
 
 CLEARANCE = 1.4
 """Two pieces' centres are at least this many times the sum of their radii apart."""
-# Aiming a little beyond that keeps rounding from deciding whether two pieces are clear.
+# The layout aims this much further, so that rounding cannot decide whether two pieces are clear.
 _SLACK = 1.05
+# Stress majorisation needs all pairs of pieces. Beyond this many, only the largest are measured to.
 _MOST_FOR_ALL_PAIRS, _STRESS_STEPS = 200, 60
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
@@ -38,11 +39,11 @@ class PieceSpectra:
         return all(spectrum.serves(axes) for spectrum in self.spectra)
 
     def coordinates(self, axes: int, points: Points, *, table: bool = False) -> Floats:
-        """The pieces, set out as they lie among `points`.
+        """The coordinates of all points, with the pieces arranged as they lie among `points`.
 
-        A piece's area goes with its size. All axes share one scale, so pieces keep their
-        proportions; it gives the first two a mean variance of 1. With `table`, `points` are
-        their distances.
+        A piece's area is proportional to its size. All axes share one scale, so that pieces keep
+        their proportions, and the first two have a mean variance of 1. With `table`, `points` is
+        a table of distances.
         """
         ranks = tie_ranks(points, table=table)
         pieces = [
@@ -52,8 +53,8 @@ class PieceSpectra:
         ]
         pieces.sort(key=lambda piece: (-len(piece[0]), ranks[piece[0][0]]))
         radii = np.array([np.linalg.norm(block[:, :2], axis=1).max() for _, block in pieces])
-        distances = between_pieces(points, [rows for rows, _ in pieces], table=table)
-        centres = set_out(distances, np.maximum(radii, 1), min(axes, 2))
+        distances = _piece_distances(points, [rows for rows, _ in pieces], table=table)
+        centres = _piece_centres(distances, np.maximum(radii, 1), min(axes, 2))
         laid_out = np.empty((len(ranks), axes))
         for (rows, block), centre in zip(pieces, centres, strict=True):
             block[:, :2] += centre
@@ -81,7 +82,7 @@ def solve_pieces(
 
 
 def _block(spectrum: Spectrum, order: Integers, axes: int) -> Floats:
-    """A piece's rows in `order`, which also fixes its signs, with a variance of its size.
+    """One piece's coordinates, with a variance equal to its size. `order` fixes rows and signs.
 
     A piece of m points has only m − 1 axes, and is flat along the others.
     """
@@ -95,27 +96,29 @@ def _block(spectrum: Spectrum, order: Integers, axes: int) -> Floats:
     return block
 
 
-def set_out(distances: Floats, radii: Floats, axes: int) -> Floats:
-    """The centre of each piece, on one or two axes, from the distances `between_pieces`."""
-    count, reach = len(radii), CLEARANCE * radii
+def _piece_centres(distances: Floats, radii: Floats, axes: int) -> Floats:
+    """The centre of each piece, on one or two axes, from `_piece_distances`."""
+    # Each piece needs a disc of radius `room` to itself.
+    count, room = len(radii), CLEARANCE * radii
     if count <= _MOST_FOR_ALL_PAIRS:
-        wanted = _wanted_distances(distances, reach)
-        centres = _least_stress(_nudged(classical_scaling(wanted), reach), wanted)
+        wanted = _wanted_distances(distances, room)
+        centres = _least_stress(_nudged(classical_scaling(wanted), room), wanted)
     else:
-        # Only the order along each axis is kept, which spreads the pieces evenly.
+        # Only the order along each axis is kept, which spaces the pieces evenly.
         order = np.argsort(np.argsort(classical_scaling(distances), axis=0, kind="stable"), axis=0)
-        centres = _nudged((order / count - 0.5) * np.sqrt(np.pi * reach @ reach), reach)
+        centres = _nudged((order / count - 0.5) * np.sqrt(np.pi * room @ room), room)
     if axes == 2:
-        return _pushed_apart(centres, reach)
+        return _pushed_apart(centres, room)
     in_line, line = np.argsort(centres[:, 0], kind="stable"), np.empty((count, 1))
-    line[in_line, 0] = np.cumsum(2 * reach[in_line]) - reach[in_line]
+    line[in_line, 0] = np.cumsum(2 * room[in_line]) - room[in_line]
     return line
 
 
-def between_pieces(points: Points, members: list[Integers], *, table: bool) -> Floats:
-    """From each piece to each of the first ones: between means, and between spreads about them.
+def _piece_distances(points: Points, members: list[Integers], *, table: bool) -> Floats:
+    """The distance from each piece to each of the largest ones, scaled to at most 1.
 
-    The spreads tell apart pieces with one centre, such as concentric rings.
+    It counts the difference of their means and that of their standard deviations. The second tells
+    apart pieces with one centre, such as concentric rings.
     """
     sizes = np.array([len(rows) for rows in members])
     averaging = sparse.csr_array(
@@ -133,21 +136,21 @@ def between_pieces(points: Points, members: list[Integers], *, table: bool) -> F
         norms = squared_norms(means)
         variances = np.maximum(averaging @ squared_norms(points) - norms, 0)
         squared = np.add.outer(norms, norms[first]) - 2 * means @ means[first].T
-    spreads = np.sqrt(variances)
-    squared = np.maximum(squared, 0) + np.subtract.outer(spreads, spreads[first]) ** 2
+    deviations = np.sqrt(variances)
+    squared = np.maximum(squared, 0) + np.subtract.outer(deviations, deviations[first]) ** 2
     np.fill_diagonal(squared, 0)
     return np.sqrt(squared / (squared.max() or 1.0))
 
 
-def _wanted_distances(distances: Floats, reach: Floats) -> Floats:
+def _wanted_distances(distances: Floats, room: Floats) -> Floats:
     """The input's distances, scaled so that a typical piece just clears its nearest.
 
-    Long distances are shortened, in order, or one far piece would shrink the rest to dots.
+    Long distances are compressed, since one far piece would otherwise shrink the rest to dots.
     """
-    count, least = len(reach), _SLACK * np.add.outer(reach, reach)
+    count, least = len(room), _SLACK * np.add.outer(room, room)
     closest = np.argmin(distances + np.diag(np.full(count, np.inf)), axis=1)
     pairs = np.arange(count), closest
-    scaled = distances / max(np.median((distances / least)[pairs]), 1e-12 / reach.max())
+    scaled = distances / max(np.median((distances / least)[pairs]), 1e-12 / room.max())
     long = 1.5 * np.sqrt(count) * least[pairs].mean()
     wanted = np.maximum(np.minimum(scaled, long * (2 - long / np.maximum(scaled, long))), least)
     np.fill_diagonal(wanted, 0)
@@ -155,7 +158,7 @@ def _wanted_distances(distances: Floats, reach: Floats) -> Floats:
 
 
 def classical_scaling(distances: Floats) -> Floats:
-    """Two coordinates for each row, from its distances to the first rows."""
+    """Landmark MDS: two coordinates for each row, from its distances to the first rows."""
     known = distances.shape[1]
     products = distances**2 / -2
     products -= products[:known].mean(axis=0)
@@ -170,10 +173,10 @@ def classical_scaling(distances: Floats) -> Floats:
     return centres
 
 
-def _nudged(centres: Floats, reach: Floats) -> Floats:
-    """Pieces that coincide would not know which way to part."""
+def _nudged(centres: Floats, room: Floats) -> Floats:
+    """Move each centre a little in its own direction, so that equal ones can be pushed apart."""
     angle = _GOLDEN_ANGLE * np.arange(len(centres))
-    return centres + 0.01 * reach[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
+    return centres + 0.01 * room[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
 
 
 def _least_stress(centres: Floats, wanted: Floats) -> Floats:
@@ -189,23 +192,23 @@ def _least_stress(centres: Floats, wanted: Floats) -> Floats:
     return centres
 
 
-def _pushed_apart(centres: Floats, reach: Floats) -> Floats:
-    """Part the discs that overlap. The whole also grows a little each time, so this ends."""
+def _pushed_apart(centres: Floats, room: Floats) -> Floats:
+    """Push overlapping discs apart. Each round also enlarges the layout, so the loop must end."""
     while True:
         report("Setting out the pieces")
-        near = KDTree(centres).query_ball_point(centres, 2 * _SLACK * reach)
+        near = KDTree(centres).query_ball_point(centres, 2 * _SLACK * room)
         first = np.repeat(np.arange(len(near)), [len(found) for found in near])
         second = np.concatenate(near)
         # Each pair is taken once, from its larger disc, whose search is sure to find the other.
-        once = (reach[first] > reach[second]) | (reach[first] == reach[second]) & (first < second)
+        once = (room[first] > room[second]) | (room[first] == room[second]) & (first < second)
         first, second = first[once], second[once]
-        offsets, least = centres[second] - centres[first], reach[first] + reach[second]
+        offsets, least = centres[second] - centres[first], room[first] + room[second]
         lengths = np.linalg.norm(offsets, axis=1)
         if (lengths >= least).all():
             return centres
         push = offsets * (np.maximum(_SLACK * least - lengths, 0) / lengths)[:, None]
         # The smaller disc gives way.
-        yielding = (reach[first] / least)[:, None]
+        yielding = (room[first] / least)[:, None]
         np.add.at(centres, second, yielding * push)
         np.add.at(centres, first, (yielding - 1) * push)
         centres *= 1.02

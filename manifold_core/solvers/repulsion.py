@@ -10,8 +10,10 @@ from manifold_core.arrays import Floats
 from manifold_core.errors import SettingError
 from manifold_core.runtime.progress import report
 
+# t-SNE's approximations of the repulsion grow too slow in more dimensions.
 MAX_AXES = 3
 NOT_INSTALLED = "Spread needs the package openTSNE, which is not installed."
+# As in t-SNE, the first steps exaggerate attraction, so that clusters form before they are refined.
 _EARLY_EXAGGERATION, _EARLY_STEPS, _STEPS = 4.0, 100, 300
 _REPORT_EVERY = 5
 # Above this many points, interpolating the repulsion on a grid is faster than a tree.

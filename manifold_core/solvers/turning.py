@@ -5,10 +5,11 @@ import numpy as np
 from manifold_core.arrays import Floats, Integers
 from manifold_core.graph.spaces import Space
 
-# These are in standard deviations of the picture: the room between a group and the other rows,
-# the steps by which a group is moved, and how far all turns together may move the other rows.
+# These three are in standard deviations of the picture. With this gap, a group is seen to be apart.
 _CLEARANCE = 0.5
+# A group is moved outwards by the first of these distances that opens such a gap.
 _PUSHES = (1, 1.5, 2, 3, 4, 5, 6, 8, 12, 16)
+# All turns together may move the other rows this far, so that the picture stays the method's own.
 _MOST_CHANGE = 0.6
 # Each group costs a pass over the data. Further ones are only checked.
 _MOST_GROUPS = 30
@@ -24,27 +25,27 @@ def turned_towards(
     """
     X, bulk = table.points, table.take(ordinary)
     start = X @ components[:2].T
-    spread = start[ordinary].std(axis=0)
-    spread[spread == 0] = 1
-    start = (start - start[ordinary].mean(axis=0)) / spread
+    deviations = start[ordinary].std(axis=0)
+    deviations[deviations == 0] = 1
+    start = (start - start[ordinary].mean(axis=0)) / deviations
     picture, turn = start, np.zeros_like(components[:2])
     for group in groups[:_MOST_GROUPS]:
         if _stands_apart(picture[group], picture[ordinary]):
             continue
-        # From the nearest ordinary rows is the way in which the group is most clearly apart.
+        # The group is most clearly apart along the direction from its nearest ordinary rows.
         nearest = bulk.points[bulk.nearest_to(X[group]).indices[:, 0]]
         away = np.ones(len(group)) @ (X[group] - nearest) / len(group)
         along = X @ away
         along -= along[ordinary].mean()
-        if (reach := along[group].mean()) <= 0:
+        if (distance := along[group].mean()) <= 0:
             continue
-        way = _heading(picture[group]) / reach
+        way = _heading(picture[group]) / distance
         for push in _PUSHES:
             moved = picture + np.outer(along, push * way)
             if np.linalg.norm((moved - start)[ordinary].std(axis=0)) > _MOST_CHANGE:
                 break
             if _stands_apart(moved[group], moved[ordinary]):
-                picture, turn = moved, turn + np.outer(push * way * spread, away)
+                picture, turn = moved, turn + np.outer(push * way * deviations, away)
                 break
     others = picture[ordinary]
     hidden = [group for group in groups if not _stands_apart(picture[group], others)]
@@ -61,7 +62,7 @@ def _heading(group: Floats) -> Floats:
 
 
 def _stands_apart(group: Floats, others: Floats) -> bool:
-    """Whether a line parts them with room to spare: one across the group's heading, or an axis."""
+    """Whether a clear gap parts the group from the others, along its heading or along an axis."""
     axes = np.eye(group.shape[1])
     ways = np.vstack([_heading(group), axes, -axes]).T
     return bool(((group @ ways).min(axis=0) > (others @ ways).max(axis=0) + _CLEARANCE).any())

@@ -20,7 +20,7 @@ def button(choice: int, name: str, pressed: bool = False) -> str:
 
 
 def show(key: str, markup: str, on_choice: Callable[[int], None]) -> None:
-    """`markup` is HTML, with users' text escaped, that holds some of `button`.
+    """Show HTML that holds buttons made by `button`. Users' text in it must be escaped.
 
     Its styles come with `toolbar.row`.
     """

@@ -1,4 +1,4 @@
-"""The methods' controls, and the settings that they stand for. All follows the parameter table."""
+"""The methods' controls, which are built from `PARAMETERS`, and the settings that they give."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +15,7 @@ from pages.widgets import own_controls, sliders, state, work
 from pages.widgets.fits import DRAGGED
 
 _FIRST = ("n_neighbors", "n_components", "reg", "weight")
+# The stops of the radius slider are these multiples of a typical neighbourhood's radius.
 _RADII = (0.5, 0.6, 0.7, 0.85, 1.0, 1.2, 1.4, 1.7, 2.0, 2.5, 3.0)
 
 
@@ -70,7 +71,7 @@ def allowed(prepared: Prepared, wanted: Settings) -> Settings:
 
 
 def dimension_slider(prepared: Prepared, methods: Sequence[str], panel: int | None = None) -> None:
-    """All panels share its value, even where each `panel` has a slider for it."""
+    """Draw the slider for the target dimension. All panels share its value, even with one each."""
     most = max(_most_axes(prepared, method) for method in methods)
     parameter, estimate = PARAMETERS["n_components"], prepared.point_set().dimension()
     guess = (
@@ -111,11 +112,11 @@ def metric_picker(prepared: Prepared) -> None:
 
 
 def range_slider(prepared: Prepared) -> range:
-    """The values of k to sweep. They take in a k that was chosen elsewhere."""
+    """Draw the slider for the values of k to sweep. It widens to include the current k."""
     most, k = most_neighbours(prepared), state.get("k")
     low, high = sorted(state.get("range"))
     if not low <= k <= high:
-        # Stored, or the range would shrink again as k is dragged back.
+        # The wider range is stored, or it would shrink again as k is dragged back.
         state.put(range=(min(low, k), max(high, k)))
     low, high = min(low, k, most), min(max(high, k), most)
 
@@ -146,7 +147,7 @@ class Controls:
     """Whether the page is quick enough to follow a slider while it is dragged."""
 
     def main(self, without: Collection[str] = ()) -> None:
-        """k, the target dimension, the regularisation and the weights, then those that apply."""
+        """Draw k, the dimension, the regularisation and the weights, then other controls in use."""
         for name in (name for name in _FIRST if name not in without):
             if name == "n_components":
                 dimension_slider(self.prepared, self.methods, self.panel)
@@ -187,8 +188,8 @@ class Controls:
         state.bound(widget, label, str(parameter.link), panel=self.panel, **options)
         # The slot is always there, so that the controls below keep their place and focus.
         slot = st.empty()
-        if said := blocked or (parameter.name == "n_neighbors" and self._raised_k()):
-            slot.caption(said)
+        if reason := blocked or (parameter.name == "n_neighbors" and self._raised_k()):
+            slot.caption(reason)
 
     def _widget(self, parameter: Parameter) -> tuple[Callable[..., Any], dict[str, Any]]:
         value = state.get(str(parameter.link), self.panel)
@@ -247,6 +248,7 @@ class Controls:
         return min(least, most), most
 
     def _raised_k(self) -> str:
+        """A sentence for each method that needs a larger k than the slider shows."""
         shown = max(state.get("k", self.panel), self._range_of_k()[0])
         return " ".join(
             f"{one.method_info.name} uses k={one.n_neighbors}, the least for its dimension."

@@ -16,7 +16,8 @@ from manifold_core.export import tables
 from manifold_core.export.script import script
 from manifold_core.export.spreadsheet import csv_bytes
 from manifold_core.methods import plugins
-from manifold_core.pipeline import Result, Settings
+from manifold_core.pipeline import Result
+from manifold_core.ui.figures import captions
 from manifold_core.ui.figures.scene import own_axes
 from manifold_core.wording import counted
 from pages.widgets import figure, further, groups, messages, selection, source, state
@@ -35,7 +36,7 @@ _TYPES = {
 
 
 def menu() -> Any:
-    """The button, for the toolbar. `fill` it once the fits are there."""
+    """Draw the menu's button in the toolbar. Call `fill` on it once the fits are ready."""
     return st.popover("Download", key="downloads", on_change="rerun", size="medium")
 
 
@@ -68,20 +69,16 @@ def fill(
 
 def described(fit: Fit) -> str:
     """A panel's name, with its k or radius."""
-    reach = _reach(fit.settings)
-    return fit.name if not reach or reach in fit.name else f"{fit.name}, {reach}"
-
-
-def _reach(settings: Settings) -> str:
-    parameters = settings.parameters()
-    if parameters.get("radius"):
-        return f"radius={parameters['radius']:g}"
-    return f"k={parameters['n_neighbors']}" if "n_neighbors" in parameters else ""
+    return captions.with_neighbourhood(fit.name, fit.settings)
 
 
 def _stem(result: Result, panel: int | None) -> str:
     """Such as "penguins-lle-k12-panel2"."""
-    parts = tables.file_stem(result), _reach(result.settings), panel and f"panel{panel}"
+    parts = (
+        tables.file_stem(result),
+        captions.neighbourhood(result.settings),
+        panel and f"panel{panel}",
+    )
     return "-".join(part.replace("=", "") for part in parts if part)
 
 

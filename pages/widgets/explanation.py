@@ -14,6 +14,7 @@ from manifold_core.wording import counted
 from pages.widgets import choices
 
 _LISTED = 8
+# With fewer rows in a group, chance makes large effect sizes, and a sentence warns of that.
 _FEW_ROWS = 5
 
 
@@ -31,7 +32,7 @@ def markup(dataset: Dataset, found: Contrast, classes: Colouring, other: str, co
         about.append(f"In the difference, {tones if dataset.images.ndim == 2 else 'grey is zero'}.")
     elif not dataset.distances:
         parts += [_features(found, sign, colour) for sign in (1, -1)]
-        means = "means" + " of log(1+x)" * found.log
+        means = "means of log(1+x)" if found.log else "means"
         about.append(
             f"The number is the effect size: the difference of the {means}, in standard "
             "deviations. Click a feature to colour by it. There are no p-values, since a group "

@@ -23,7 +23,7 @@ _ASKED = "figure asked"
 
 
 def menu_entry(fits: Sequence[Fit], menu_key: str) -> None:
-    """For a menu, which it closes, since that would lie over the dialog."""
+    """Draw the button that opens the dialog. It closes its menu, which would cover the dialog."""
 
     def ask() -> None:
         st.session_state[menu_key] = False
@@ -95,8 +95,9 @@ def _drawn(content: FigureContent, style: Style, kind: str) -> paper.Drawing:
     panels = content.shown(style).values()
     marks = len(panels) * content.points["count"]
     graphs = [len(unpacked(one["graph"]["targets"])) for one in content.panels if "graph" in one]
-    edges = style.graph * len(panels) * max(graphs, default=0)
+    edges = len(panels) * max(graphs, default=0) if style.graph else 0
     pixels = style.width * (style.height or style.width) * (style.dpi / MM_PER_INCH) ** 2
+    # The server queues or refuses work by these rough estimates of its seconds and bytes.
     seconds = 0.3 + marks / 15_000 + edges / 100_000 + pixels / 2e7
     cost = work.Cost(seconds, 5 * min(pixels, MAX_PIXELS) + 200 * edges)
     return work.run(paper.drawn, content, style, kind, cost=cost)

@@ -23,7 +23,7 @@ def method_pickers() -> list[str]:
         chosen = [key for key in chosen if key != _NONE]
         if method == _NONE:
             _close_gap(place + 1)
-        # One method twice only makes sense at two settings.
+        # A method that is chosen twice needs two settings, so each panel then gets its own.
         state.put(methods=tuple(chosen), each=state.get("each") or len(set(chosen)) < len(chosen))
 
     cells = [cell for _ in range(MAX_PANELS // 2) for cell in st.columns(2, gap="xsmall")]
@@ -34,7 +34,7 @@ def method_pickers() -> list[str]:
                 "Methods" if place == 0 else f"Method {place + 1}",
                 f"method {place}",
                 shown=methods[place] if place < len(methods) else _NONE,
-                options=[_NONE] * (place >= 2) + list(METHODS),
+                options=[_NONE, *METHODS] if place >= 2 else list(METHODS),
                 format_func=lambda key: "—" if key == _NONE else METHODS[key].name,
                 store=partial(choose, place),
                 label_visibility=("visible", "hidden", "collapsed")[min(place, 2)],
@@ -52,7 +52,7 @@ def _close_gap(removed: int) -> None:
 
 
 def told_apart(panels: Sequence[Fit]) -> list[Fit]:
-    """Where a title stands twice, add the settings that differ, or else the panel's number."""
+    """Make repeated titles distinct, by the settings that differ or else the panel's number."""
 
     def named(number: int, fit: Fit) -> Fit:
         twins = [other.settings.parameters() for other in panels if other.name == fit.name]

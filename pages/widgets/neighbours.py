@@ -66,7 +66,8 @@ def _table(prepared: Prepared, title: str, rows: Integers, in_input: Integers | 
             label = html.escape(str(dataset.labels[row]))
             cells += f'<td class="lab-class" title="{label}">{label}</td>'
         if in_input is not None:
-            cells += f'<td class="lab-mark">{"✓" * (row in in_input)}</td>'
+            mark = "✓" if row in in_input else ""
+            cells += f'<td class="lab-mark">{mark}</td>'
         lines.append(f"<tr>{cells}</tr>")
     return (
         f'<table class="lab-table"><caption>{html.escape(title)}</caption>{"".join(lines)}</table>'

@@ -46,7 +46,7 @@ def _widget(parameter: Parameter) -> tuple[Callable[..., Any], dict[str, Any]]:
         return st.toggle, {}
     if parameter.choices:
         return st.selectbox, {"options": parameter.choices}
-    # Nothing tells a number's useful range or step, and it may be None.
+    # A number gets a text box, since its useful range and step are unknown and it may be None.
     return st.text_input, {}
 
 

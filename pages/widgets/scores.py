@@ -102,7 +102,7 @@ def _pca(results: Sequence[Result]) -> Scores | None:
     def compute() -> Scores | None:
         try:
             return work.run(pca_scores, prepared, d, cost=work.cost(prepared, [Settings("pca")]))
-        except LabError:  # More than the server allows.
+        except LabError:  # PCA of these data would exceed the server's limits.
             return None
 
     return state.remembered("pca", (prepared.dataset, prepared.key, prepared.sample, d), compute)

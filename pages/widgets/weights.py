@@ -22,11 +22,11 @@ def show(fit: Fit) -> None:
     dataset = fit.result.prepared.dataset
     axes = zip(axis_names(fit.result), loadings(fit.result), strict=True)
     if dataset.images is None:
-        title, key = "Heaviest features", "weight × spread, relative to the largest"
+        title, key = "Heaviest features", "weight × standard deviation, relative to the largest"
         parts = [_bars(name, weights, dataset.feature_names) for name, weights in axes]
     else:
         tones = "red adds, blue subtracts" if dataset.images.ndim == 2 else "grey is zero"
-        title, key = "Axes as images", f"weight × spread; {tones}"
+        title, key = "Axes as images", f"weight × standard deviation; {tones}"
         if fit.result.prepared.X.shape[1] >= len(dataset.X):
             key += ". If they look like noise, try PCA first or a ridge."
         parts = [_picture(name, weights, dataset.images) for name, weights in axes]

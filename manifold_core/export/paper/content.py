@@ -21,19 +21,21 @@ _SPECTRA = (
 
 @dataclass(frozen=True, eq=False)
 class FigureContent:
+    """The panels of the linked views and their fits. `Style` says how they are drawn."""
+
     prepared: Prepared
     points: dict[str, Any]
     """See `scene.shared_points`."""
     panels: Sequence[scene.Panel]
     results: Mapping[str, Result]
-    """By the key of their panel."""
+    """The fits, by the key of their panel."""
     selected: Integers | None = None
-    """Rows of the data. The others are drawn faint."""
+    """The selected rows of the data. The others are drawn faint."""
     about_data: str = field(init=False)
     about_colour: str = field(init=False)
 
     def __post_init__(self) -> None:
-        # Said at once, since a data set travels to a worker process without its table.
+        # These sentences need the data set's table, which is not sent along to a worker process.
         object.__setattr__(self, "about_data", captions.data(self.prepared))
         title = self.colour_of(self.panels[-1])["title"]
         object.__setattr__(self, "about_colour", captions.colour(self.prepared, title))
@@ -44,7 +46,7 @@ class FigureContent:
 
     @property
     def in_selection(self) -> Mask:
-        """For each drawn point. Without a selection, all are."""
+        """Whether each drawn point is selected. Without a selection, all count as selected."""
         return np.isin(self.rows, self.rows if self.selected is None else self.selected)
 
     def shown(self, style: Style) -> dict[str, scene.Panel]:
@@ -62,7 +64,9 @@ class FigureContent:
             captions.preparation(self.prepared),
         ]
         for letter, panel in self.shown(style).items():
-            sentences += [f"({letter})" * bool(letter), self._about(panel), panel.get("footnote")]
+            if letter:
+                sentences.append(f"({letter})")
+            sentences += [self._about(panel), panel.get("footnote")]
             sentences.append((panel.get("beyond") or {}).get("text"))
         sentences.append(self.about_colour)
         if style.spectra and any(one.eigenvalues is not None for one in self.results.values()):

@@ -1,4 +1,4 @@
-"""The key of a figure for a paper: every class, and everything else that is drawn."""
+"""The legend of a figure for a paper: every class, and everything else that is drawn."""
 
 from typing import Any
 
@@ -15,23 +15,27 @@ from manifold_core.arrays import Floats
 from manifold_core.export.paper.content import FigureContent
 from manifold_core.export.paper.panels import trace_look
 from manifold_core.export.paper.style import POINTS_PER_INCH, Style
-from manifold_core.export.paper.text import printable, width_of, wrapped
+from manifold_core.export.paper.text import width_of, wrapped
 from manifold_core.ui.figures.flat import overlays
 from manifold_core.ui.figures.scene import Trace
+from manifold_core.wording import printable
 
+# These are in units of the font size: the height of a colour bar with its labels, and the width of
+# a legend's mark with its spacing.
 SCALE_HEIGHT = 4.2
-"""In units of the font size, like the room that a mark and its spacing take in the key."""
 _MARK_ROOM = 3.0
 
 
 def add_legend(figure: Figure, content: FigureContent, style: Style, width: float) -> Legend | None:
-    """In as many columns as fit in `width` points."""
+    """Add the legend, in as many columns as fit in `width` points."""
     panels = list(content.shown(style).values())
     colour, size = content.colour_of(panels[-1]), style.font_size
-    graphed = style.graph and any("graph" in panel for panel in content.panels)
+    traces = list(colour["key"])
+    if style.graph and any("graph" in panel for panel in content.panels):
+        traces.append(content.points["web"])
     drawn = [trace for panel in panels for trace in overlays(panel)]
     others = {trace["name"]: trace for trace in drawn if trace.get("showlegend")}
-    traces = [*colour["key"], *[content.points["web"]] * graphed, *others.values()]
+    traces += others.values()
     entries = [(trace["name"], _handle(trace)) for trace in traces if "name" in trace]
     if not entries:
         return None
@@ -70,7 +74,10 @@ def _handle(trace: Trace) -> Artist:
 
 
 def _most_columns(lengths: Floats, width: float) -> int:
-    """A legend is filled column by column, and each is as wide as its longest entry."""
+    """The number of columns that needs the fewest rows, for entries of these `lengths`.
+
+    Matplotlib fills a legend column by column, and makes each as wide as its longest entry.
+    """
     for columns in range(len(lengths), 1, -1):
         if sum(column.max() for column in np.array_split(lengths, columns)) <= width:
             rows = -(-len(lengths) // columns)

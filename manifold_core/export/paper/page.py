@@ -1,4 +1,4 @@
-"""Lays out a figure for a paper: panels over their spectra, then the key and the caption."""
+"""Lays out a figure for a paper: panels over their spectra, then the legend and the caption."""
 
 import io
 import threading
@@ -21,16 +21,17 @@ from manifold_core.export.paper.style import (
     POINTS_PER_INCH,
     Style,
 )
-from manifold_core.export.paper.text import families_for, printable, wrapped
+from manifold_core.export.paper.text import families_for, wrapped
 from manifold_core.notes import Note, warning
 from manifold_core.ui.figures import captions
 from manifold_core.ui.figures.spectrum import spectrum_figure
-from manifold_core.wording import quoted
+from manifold_core.wording import printable, quoted
 
 _POINTS_PER_MM = POINTS_PER_INCH / MM_PER_INCH
-_MARGIN = 4
+_MARGIN = 4  # In points.
+# A spectrum's height is this share of its picture's.
 _SPECTRUM_SHARE = 0.42
-# In units of the font size: a panel with less room than this is all labels.
+# A panel needs this width and height, in units of the font size, or its labels would fill it.
 _NARROWEST, _LOWEST = 15, 9
 # Matplotlib's settings are global, and visitors' downloads run in threads.
 _ONE_AT_A_TIME = threading.Lock()
@@ -94,7 +95,7 @@ def _settings(style: Style, families: list[str]) -> dict[str, object]:
 
 
 def _laid_out(content: FigureContent, style: Style, caption: str) -> Figure:
-    """Lengths here are in points."""
+    """The whole figure, laid out from the bottom up. Lengths here are in points."""
     panels, size, width = content.shown(style), style.font_size, style.width * _POINTS_PER_MM
     spectra = {
         name: spectrum
@@ -137,7 +138,7 @@ def _laid_out(content: FigureContent, style: Style, caption: str) -> Figure:
     for place, (letter, panel) in enumerate(panels.items()):
         row, column = picture_rows[place // columns], place % columns
         pictures.append(figure.add_subplot(grid[row, column]))
-        title = f"({letter}) " * bool(letter) + panel["title"]
+        title = f"({letter}) {panel['title']}" if letter else panel["title"]
         pictures[-1].set_title(wrapped(title, width / columns - 4.5 * size, size + 1, "bold"))
         draw_panel(pictures[-1], content, panel, style, width / columns)
         if panel["key"] in spectra:

@@ -16,27 +16,29 @@ from numpy.typing import NDArray
 from manifold_core.arrays import Floats, Integers, Mask
 from manifold_core.export.paper.content import FigureContent
 from manifold_core.export.paper.style import INK, MM_PER_INCH, MUTED, RULE, Style
-from manifold_core.export.paper.text import printable, wrapped
+from manifold_core.export.paper.text import wrapped
 from manifold_core.ui.figures import theme
 from manifold_core.ui.figures.flat import Camera, overlays
 from manifold_core.ui.figures.scene import Panel, Trace
 from manifold_core.ui.figures.theme import packed, unpacked
+from manifold_core.wording import printable
 
 # Beyond this, edges are stored as pixels: a viewer takes too long to draw them one by one.
 _MAX_VECTOR_EDGES = 30_000
 _CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
+# Thumbnails are at least this many times their size apart, and this far from their points.
 _SPACING = 1.5
 _GAP_MM = 0.7
 _SPECTRUM_MARKERS = {"circle": "o", "circle-open": "o", "x": "x"}
 _MARKERS = {"circle": "o", "square": "s", "diamond": "D", "cross": "P", "star": "*", "x": "X"}
-# A pixel of the screen, in points of the paper.
+# A pixel on the screen becomes this many points on paper.
 _PIXEL = 0.5
 
 
 def draw_panel(
     axes: Axes, content: FigureContent, panel: Panel, style: Style, width: float
 ) -> None:
-    """`width` is about that of the panel, in points."""
+    """Draw a picture, or the message of a failed fit, in a panel about `width` points wide."""
     if "message" in panel:
         message = wrapped(panel["message"], 0.85 * width, style.font_size)
         axes.text(0.5, 0.5, message, ha="center", va="center", color=MUTED)
@@ -57,13 +59,13 @@ def draw_panel(
 
 
 def _fit_view(axes: Axes, panel: Panel, camera: Camera, room: float, style: Style) -> None:
-    """Called last, since whatever is drawn widens the limits."""
-    ranges = _draw_box(axes, camera, panel["axes"]) if camera.solid else panel["ranges"]
+    """Set the limits and name the axes. This comes last, since drawing widens the limits."""
+    ranges = _draw_box(axes, camera, panel["axes"]) if camera.is_3d else panel["ranges"]
     axes.dataLim.set_points(np.transpose(ranges))
     axes.margins(0)
-    if camera.solid or panel["equal"]:
+    if camera.is_3d or panel["equal"]:
         axes.set_aspect("equal", adjustable="datalim")
-    if camera.solid:
+    if camera.is_3d:
         axes.set_axis_off()
     else:
         across, up = (wrapped(name, room, style.font_size) for name in panel["axes"])
@@ -115,7 +117,7 @@ def _draw_box(axes: Axes, camera: Camera, names: Sequence[str]) -> Floats:
         far = _CORNERS[:, axis] == (-1 if camera.basis[2, axis] > 0 else 1)
         wall = corners[far][[0, 1, 3, 2]]
         axes.add_patch(Polygon(wall, fc="#f7f8fa", ec=RULE, lw=0.5, zorder=0))
-        # Of the four edges along this axis, the lowest is named; of the upright, the leftmost.
+        # The name goes on the lowest of the four edges along this axis, or the leftmost upright.
         starts, ends = corners[_CORNERS[:, axis] < 0], corners[_CORNERS[:, axis] > 0]
         run = ends[0] - starts[0]
         angle = 90.0 if axis == 2 else np.degrees(np.arctan(run[1] / (run[0] or 1e-9)))
@@ -136,7 +138,10 @@ def _draw_box(axes: Axes, camera: Camera, names: Sequence[str]) -> Floats:
 
 
 def draw_images(axes: Axes, content: FigureContent, panel: Panel, style: Style) -> None:
-    """The layout must be final. Places and sizes here are shares of the axes."""
+    """Draw thumbnails beside their ringed points, once the figure's layout is final.
+
+    Positions and sizes here are shares of the axes.
+    """
     dataset = content.prepared.dataset
     if dataset.images is None or not panel.get("pictures") or len(panel["axes"]) == 3:
         return
@@ -176,6 +181,7 @@ def _uncrowded(corners: Floats, spacing: Floats, allowed: Mask) -> list[int]:
 
 
 def draw_spectrum(axes: Axes, figure: theme.Figure) -> None:
+    """Redraw the Plotly figure of a spectrum that the app shows."""
     layout = figure["layout"]
     across, up = layout["xaxis"], layout["yaxis"]
     for trace in figure["data"]:

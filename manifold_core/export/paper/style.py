@@ -17,6 +17,7 @@ LIMITS = {
     "azimuth": (-180, 180),
     "elevation": (-85, 85),
 }
+# Matplotlib holds four bytes for each pixel, so this many take 400 MB.
 MAX_PIXELS = 100_000_000
 MM_PER_INCH, POINTS_PER_INCH = 25.4, 72
 INK, MUTED, RULE = "#1c2330", "#5b6270", "#c5cad2"
@@ -24,15 +25,30 @@ INK, MUTED, RULE = "#1c2330", "#5b6270", "#c5cad2"
 
 @dataclass(frozen=True)
 class Style:
+    """The size and the parts of a figure. `Views.save` takes these as keywords.
+
+    Parameters
+    ----------
+    width, height : in millimetres. Without a height, the panels are about square.
+    dpi : the resolution of a PNG.
+    font_size, mark_size : in points. Without a mark size, it follows the number of points.
+    opacity : that of the points.
+    images, image_size : whether to draw thumbnails of image data, and their size in millimetres.
+    graph, input, spectra, caption : whether to draw each of these.
+    azimuth, elevation : from where three-dimensional panels are seen, in degrees.
+
+    Examples
+    --------
+    >>> one_column = Style(width=85, spectra=False)
+    >>> one_column.dpi
+    300
+    """
+
     width: float = 180
-    """In millimetres, like `height` and `image_size`."""
     height: float | None = None
-    """None makes the panels about square."""
     dpi: int = 300
     font_size: float = 7
-    """In points, like `mark_size`."""
     mark_size: float | None = None
-    """None follows the number of points and the size of a panel."""
     opacity: float = 1.0
     images: bool = True
     image_size: float = 6
@@ -41,7 +57,6 @@ class Style:
     spectra: bool = True
     caption: bool = True
     azimuth: float = AZIMUTH
-    """In degrees, like `elevation`: from where three-dimensional panels are seen."""
     elevation: float = ELEVATION
 
     def __post_init__(self) -> None:
@@ -50,7 +65,7 @@ class Style:
                 raise SettingError(f"{name} must be between {low} and {high}, not {value}.")
 
     def check_pixels(self, height: float) -> None:
-        """`height` is that of the finished figure."""
+        """Refuse a figure with too many pixels. `height` is its final height, in millimetres."""
         if self.width * height * (self.dpi / MM_PER_INCH) ** 2 > MAX_PIXELS:
             raise SettingError(
                 f"At {self.dpi} dpi this figure would have over {MAX_PIXELS // 10**6} million "

@@ -6,16 +6,13 @@ from collections.abc import Iterable
 from matplotlib.font_manager import FontProperties, fontManager, get_font
 from matplotlib.textpath import text_to_path
 
+from manifold_core.wording import printable
+
 _FAMILY = "DejaVu Sans"
 
 
-def printable(text: str) -> str:
-    """A control character would make an SVG file invalid."""
-    return "".join(sign if sign.isprintable() else " " for sign in text)
-
-
 def width_of(text: str, size: float, weight: str = "normal") -> float:
-    """In points."""
+    """The width of one line of text, in points."""
     font = FontProperties(size=size, weight=weight)
     return float(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0])
 

@@ -18,11 +18,11 @@ from manifold_core.analysis.recognition.variation import Variation
 from manifold_core.data.dataset import Dataset
 from manifold_core.export.paper.page import saved
 from manifold_core.export.paper.style import MM_PER_INCH, POINTS_PER_INCH, Style
-from manifold_core.export.paper.text import printable, wrapped
+from manifold_core.export.paper.text import wrapped
 from manifold_core.notes import Note
 from manifold_core.ui.figures import theme
 from manifold_core.ui.figures.recognition import curves_figure, heat_figure, map_figure
-from manifold_core.wording import counted
+from manifold_core.wording import counted, printable
 
 # In millimetres.
 _NARROWEST_PANEL, _TALLEST_PANEL, _LEGEND_ROW, _LEGEND_ENTRY = 55, 75, 4, 42

@@ -24,20 +24,21 @@ from manifold_core.parameters import PARAMETERS, Parameter
 from manifold_core.runtime.progress import report
 from manifold_core.runtime.threads import one_thread
 
-# These say how to run, not what to compute, and a visitor must not choose them for the server.
+# These parameters control how a fit runs, not its result. A visitor must not set them on a server.
 _RUNNING = ("n_jobs", "verbose", "copy", "copy_X", "warm_start", "low_memory", "sample")
 
 
 def needs_labels(estimator: Any) -> bool:
-    """Only such an estimator is shown the labels: UMAP, for one, would quietly use them."""
+    """Whether it requires `y`. No other estimator gets labels, as UMAP would quietly use them."""
     return hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).target_tags.required
 
 
 def adapted(prototype: Any, n_components: int, **parameters: Any) -> "Adapter":
+    """A copy of a user's transformer, with these parameters, as one of our estimators."""
     library, given = clone(prototype).set_params(**parameters), prototype.get_params(deep=False)
     if "n_components" in given:
         library.set_params(n_components=n_components)
-    # A link must draw the same picture each time.
+    # Unset seeds are fixed, because a link must draw the same picture each time.
     deep = library.get_params()
     seeds = [name for name in deep if name.endswith("random_state") and deep[name] is None]
     library.set_params(**dict.fromkeys(seeds, 0))
@@ -66,7 +67,7 @@ class Adapter(ExternalEmbedder):
     def _embed(self, point_set: PointSet, row_labels: NDArray[Any] | None) -> Floats:
         labels = np.ravel(np.asarray(point_set.labels).tolist()) if self.supervised else None
         report(f"Running {self.title}")
-        # Its author wants to read its own errors, so none is caught.
+        # Errors are not caught here, because the transformer's author needs to read them.
         self._model, Y = library_fit(point_set, _run, self.library, labels)
         self._require_axes(Y.shape[1], f"{self.title} gives no more")
         point_set.note(*map(as_note, getattr(self._model, "notes_", ())))
@@ -84,7 +85,7 @@ class Adapter(ExternalEmbedder):
 
 
 def _run(point_set: PointSet, library: Any, labels: NDArray[Any] | None) -> tuple[Any, Floats]:
-    # It gets a copy, since nothing stops it from writing into its input.
+    # The transformer gets a copy of the points, since it may write into its input.
     model, X = clone(library), point_set.points.copy()
     given = (X,) if labels is None else (X, labels)
     with one_thread():
@@ -105,7 +106,10 @@ def _checked(model: Any, output: Any, rows: int) -> Floats:
 
 
 def own_parameter(estimator: Any, name: str) -> Parameter | None:
-    """A switch, a number or a choice of words. Free text could name a file, so it is left out."""
+    """Describe a parameter that is a switch, a number or a choice of words; otherwise None.
+
+    Free text is never offered, since it could name a file on the server.
+    """
     value: Any = estimator.get_params(deep=False)[name]
     if name in _RUNNING:
         return None

@@ -17,7 +17,8 @@ Run = Callable[[PointSet, Any, Any], Any]
 
 
 def fit_points(point_set: PointSet, library: Any, labels: None) -> Any:
-    # Its search sets a BLAS limit of its own, and could otherwise restore another thread's.
+    # scikit-learn's neighbour search sets and restores the process's limit on BLAS threads. Outside
+    # `one_thread`, it could restore a limit that another thread had set for a moment.
     with one_thread():
         return library.fit(point_set.points)
 
@@ -30,7 +31,11 @@ def library_fit(point_set: PointSet, run: Run, library: Any, labels: Any) -> Any
 
 
 class ExternalEmbedder(Embedder):
-    """A library call reports no progress, so one that would take minutes is refused first."""
+    """The base of the methods that a library computes.
+
+    A library call reports no progress and cannot be stopped, so `_check_size` refuses data that
+    would take minutes.
+    """
 
     title: str
     _factors, _takes_sparse = True, False
@@ -74,10 +79,10 @@ class ExternalEmbedder(Embedder):
 
 
 def library_metric(point_set: PointSet) -> str:
-    """Under the other metrics, the rows arrive rescaled so that Euclidean distance serves."""
+    """The `metric` to pass on. For cosine and correlation, the rows are already rescaled."""
     return "precomputed" if point_set.metric == "precomputed" else "euclidean"
 
 
 def arrays_out() -> Any:
-    """The caller may have asked scikit-learn for DataFrames, but the library's output is ours."""
+    """A context in which scikit-learn returns arrays, even if the user asked it for DataFrames."""
     return config_context(transform_output="default")

@@ -23,15 +23,20 @@ from manifold_core.runtime.threads import one_thread
 from manifold_core.solvers.spectrum import is_spike
 from manifold_core.wording import counted
 
+# These limits refuse the calls that would take minutes. MDS decomposes a dense n × n matrix.
 MAX_MDS_ROWS = 4000
-# Rows × features × the smaller of the two, which is what a full SVD costs.
+# A full SVD costs rows × features × the smaller of the two.
 _MAX_SVD_WORK = 10**11
+# This holds for Isomap, t-SNE, Hessian LLE and LTSA. The last two take more rows of few features.
 MAX_ROWS = 5000
 MAX_ROWS_OF_FEW_FEATURES = 10_000
 _FEW_FEATURES = 5
+# Hessian LLE and LTSA add up n·k² entries, and Isomap's shortest paths take about n²·k steps.
 _MAX_LOCAL_CELLS = 20_000_000
 _MAX_ISOMAP_STEPS = 1_000_000_000
+# scikit-learn's Isomap joins every two pieces of a graph, one pair at a time.
 _MAX_ISOMAP_PIECES = 50
+# This is scikit-learn's default.
 _PERPLEXITY = 30.0
 
 
@@ -122,22 +127,22 @@ class ClassicalMDS(ExternalEmbedder):
         rank = axes.rank(point_set)
         solved = self._axes_to_solve(point_set, rank, f"the data span {counted(rank, 'dimension')}")
         library = manifold.ClassicalMDS(solved, metric=library_metric(point_set))
-        model = self._fitted(point_set, library, _fit_scaling)
+        model = self._fitted(point_set, library, _fit_mds)
         self.eigenvalues_ = np.maximum(model.eigenvalues_, 0)
         return model.embedding_[point_set.distinct.rows, : self.n_components]
 
 
-def _fit_scaling(point_set: PointSet, library: Any, labels: None) -> Any:
+def _fit_mds(point_set: PointSet, library: Any, labels: None) -> Any:
     X = point_set.X
     with np.errstate(invalid="ignore"):
         model = library.fit(X if point_set.is_table else X - X.mean(axis=0))
     del model.dissimilarity_matrix_  # It has rows × rows cells, which would crowd the cache.
-    # An axis too faint for squared distances gets the root of a negative value.
+    # Rounding can make a tiny eigenvalue negative, and its square root turns that axis into NaN.
     model.embedding_ = np.nan_to_num(model.embedding_)
     return model
 
 
-class _OnGraph(ExternalEmbedder):
+class _GraphMethod(ExternalEmbedder):
     _model: Any
     _advice = "Its neighbour graph may be too thin: try a larger k."
 
@@ -161,7 +166,7 @@ class _OnGraph(ExternalEmbedder):
             return self._model.transform(X)
 
 
-class Isomap(_OnGraph):
+class Isomap(_GraphMethod):
     """The eigenvalues are those of the doubly centred matrix of squared path lengths."""
 
     title = "Isomap"
@@ -203,8 +208,8 @@ class Isomap(_OnGraph):
         return self._transformed(self._space.as_queries(X))[:, : self.n_components]
 
 
-class _LocalVariant(_OnGraph):
-    """The local models depend on the target dimension, so each dimension is a fit of its own."""
+class _LocalVariant(_GraphMethod):
+    """Hessian LLE or LTSA. Their local models depend on the target dimension, so no axes nest."""
 
     variant: str
 
@@ -221,7 +226,7 @@ class _LocalVariant(_OnGraph):
 
     def _check_size(self, point_set: PointSet) -> None:
         k = min(self.n_neighbors, point_set.n - 1)
-        # More features fill the factor of the sparse matrix.
+        # With more features the sparse factorisation fills in, and so takes longer.
         features = point_set.X.shape[1]
         limit = MAX_ROWS_OF_FEW_FEATURES if features <= _FEW_FEATURES else MAX_ROWS
         self._require_rows(point_set.n, limit, f" of {features:,} features")
@@ -300,7 +305,7 @@ class TSNE(ExternalEmbedder):
 
 
 def _fit_rescaled(point_set: PointSet, library: Any, labels: None) -> Any:
-    """t-SNE works in single precision, which extreme units or a far origin would exhaust."""
+    """Centre and scale the points first, because t-SNE works in single precision."""
     X = point_set.points - (0 if point_set.is_table else point_set.points.mean(axis=0))
     with one_thread():
         return library.fit(X / X.std())

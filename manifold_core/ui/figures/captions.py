@@ -13,7 +13,7 @@ LEADING_SCORES = {
     "agreement": "Match with the true shape",
     "visible_recall": "Neighbours kept together",
 }
-"""In plain words. The first that the data have is the one that a page leads with."""
+"""Scores by their names in plain words. A page leads with the first that the data allow."""
 
 
 def leading_score(scores: Scores) -> str:
@@ -56,15 +56,31 @@ def method(settings: Settings, varied: Collection[str] = ()) -> str:
         return f"{settings.title}: coordinates made elsewhere"
     given = settings.arguments()
     given |= {own.name: own.default for own in settings.method_info.own} | dict(settings.own)
-    idle = {"method", "own", *varied}
+    omitted = {"method", "own", *varied}
     if given.get("weight") == "binary":
-        idle |= {"t", "t_scale"}
+        omitted |= {"t", "t_scale"}
     if given.get("radius") is not None:
-        idle.add("n_neighbors")
+        omitted.add("n_neighbors")
     values = [
-        f"{name}={value}" for name, value in given.items() if name not in idle and value is not None
+        f"{name}={value}"
+        for name, value in given.items()
+        if name not in omitted and value is not None
     ]
     return f"{settings.title} with {', '.join(values)}"
+
+
+def neighbourhood(settings: Settings) -> str:
+    """Such as "k=12" or "radius=0.5", and empty for a method that reads neither."""
+    method = settings.method_info
+    if method.reads("radius") and settings.radius:
+        return f"radius={settings.radius:g}"
+    return f"k={settings.n_neighbors}" if method.reads("n_neighbors") else ""
+
+
+def with_neighbourhood(name: str, settings: Settings) -> str:
+    """A panel's name with its k or radius, unless the name holds that already."""
+    detail = neighbourhood(settings)
+    return name if detail in name else f"{name}, {detail}"
 
 
 def fit(result: Result) -> str:
@@ -73,10 +89,10 @@ def fit(result: Result) -> str:
         parts.append(f"fitted on a seeded sample of {fitted.n:,} rows")
     if added := len(getattr(result.estimator, "added_edges_", ())):
         parts.append(f"{counted(added, 'edge')} added by repair")
-    said = f"{'; '.join(parts)}; trustworthiness {result.scores.trustworthiness:.3f}."
+    text = f"{'; '.join(parts)}; trustworthiness {result.scores.trustworthiness:.3f}."
     if result.pieces is not None and (count := int(result.pieces.max()) + 1) > 1:
-        said += f" Its {count:,} pieces are laid side by side; the gaps between them have no scale."
-    return said
+        text += f" Its {count:,} pieces are laid side by side; the gaps between them have no scale."
+    return text
 
 
 def colour(prepared: Prepared, title: str) -> str:

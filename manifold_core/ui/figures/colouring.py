@@ -17,12 +17,17 @@ from manifold_core.errors import SettingError
 from manifold_core.ui.figures import theme
 from manifold_core.wording import listed, quoted
 
+# A point's colour is sent as one byte. Beyond this many classes, the rarest share an entry.
 MAX_CLASSES = 200
+# Whole numbers with more values than the palette has colours are drawn on a scale.
 _MAX_WHOLE_NUMBER_CLASSES = 10
+# Up to this many features are listed before the table's other columns.
 _FEW_FEATURES = 50
+# A colour scale is drawn in this many steps.
 _STEPS = 64
-# Grey as well as faint, since faint points in a crowd add up to their full colour. On a scale they
-# keep it and shrink instead, so that one sees whether a feature is low outside the selection.
+# Unselected points turn grey as well as faint, since a crowd of faint points adds up to its full
+# colour. On a colour scale they keep their colour and shrink instead, so that a feature's values
+# can still be read outside the selection.
 _UNSELECTED_CLASSES = {"color": "#9aa0aa", "opacity": 0.25, "scale": 1}
 _UNSELECTED_SCALE = {"opacity": 0.3, "scale": 0.6}
 ROW_ORDER, LOCAL_ERROR = "Row order", "Local error"
@@ -73,7 +78,7 @@ class Colouring:
         }
 
     def describe(self, drawn: Integers) -> dict[str, Any]:
-        """For the linked views. The `key` is a list of traces without points."""
+        """Describe the colours for the linked views. `key` is the legend, as empty traces."""
         return {
             "title": self.title,
             "classes": self.classes,

@@ -7,19 +7,19 @@ from manifold_core.ui.figures.scene import Panel, Trace
 from manifold_core.ui.figures.theme import unpacked
 
 AZIMUTH, ELEVATION = -70, 15
-"""In degrees: from where three-dimensional panels are first seen, as in assets/camera.js."""
+"""The angles in degrees from which 3-D panels are first seen, as in assets/camera.js."""
 # Far points stand this share of the way from the picture's centre to its frame, as in camera.js.
 _RIM = 0.95
 
 
 class Camera:
-    """Lays a panel on the page: places are across, up and, if they have depth, towards us."""
+    """Projects a panel onto the page. Its axes run across, up and, in 3-D, towards the viewer."""
 
     def __init__(
         self, panel: Panel, azimuth: float = AZIMUTH, elevation: float = ELEVATION
     ) -> None:
         ranges = np.array(panel["ranges"])
-        self.solid = len(ranges) == 3
+        self.is_3d = len(ranges) == 3
         self.centre, self.half = ranges.mean(axis=1), np.diff(ranges)[:, 0] / 2
         self.unit = self.half.max() if panel["equal"] else self.half
         turn, tilt = np.radians([azimuth, elevation])
@@ -33,20 +33,20 @@ class Camera:
             self._move_to_the_edge(unpacked(beyond["points"]))
 
     def _flattened(self, points: Floats) -> Floats:
-        return (points - self.centre) / self.unit @ self.basis.T if self.solid else points
+        return (points - self.centre) / self.unit @ self.basis.T if self.is_3d else points
 
     def _move_to_the_edge(self, far: Integers) -> None:
-        """From outside the frame towards its centre, and from inside straight down."""
+        """Move far points to the frame: inwards if they lie outside it, or else straight down."""
         centre, half = self._flattened(self.centre)[:2], self.half
-        if self.solid:
+        if self.is_3d:
             half = np.abs(self.basis[:2]) @ (self.half / self.unit)
         rays = (self.points[far, :2] - centre) / (_RIM * half)
-        reach = np.abs(rays).max(axis=1, keepdims=True)
-        rays[reach[:, 0] < 1, 1] = -1
-        self.points[far, :2] = centre + _RIM * half * rays / np.maximum(reach, 1)
+        lengths = np.abs(rays).max(axis=1, keepdims=True)
+        rays[lengths[:, 0] < 1, 1] = -1
+        self.points[far, :2] = centre + _RIM * half * rays / np.maximum(lengths, 1)
 
     def in_box(self, shares: Floats) -> Floats:
-        """For places that are given in shares of the box's sides."""
+        """Project positions that are given as shares of the box's sides."""
         return self._flattened(self.centre + (2 * shares - 1) * self.half)
 
     def places(self, trace: Trace) -> Floats:

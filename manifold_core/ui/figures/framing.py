@@ -6,7 +6,7 @@ from scipy.spatial import KDTree
 from manifold_core.arrays import Floats, Mask
 from manifold_core.scores.assess import in_view
 
-# Within this share of the picture's width of an ordinary point, the eye takes a point for one.
+# A far point within this share of the picture's width of an ordinary point would look ordinary.
 _AMONG = 0.1
 
 

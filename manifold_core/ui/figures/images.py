@@ -13,6 +13,7 @@ from manifold_core.ui.figures import theme
 
 # Larger images are thinned to about this many pixels a side, so that a page stays light.
 _THUMBNAIL_SIDE, _AXIS_SIDE, _MEAN_SIDE = 64, 128, 256
+# All thumbnails travel in one PNG, and are thinned further to keep it within this size.
 _MAX_ATLAS_PIXELS = 6_000_000
 _STOPS = np.array([ImageColor.getrgb(colour) for colour in theme.DIVERGING])
 
@@ -45,12 +46,15 @@ def atlas(X: Floats, layout: Integers, rows: Integers) -> dict[str, Any]:
 
 
 def axis_picture(weights: Floats, layout: Integers) -> NDArray[np.uint8]:
-    """Blue for negative and red for positive; colour images keep their channels, around grey."""
+    """Weights as an image, in blue for negative and red for positive.
+
+    For colour images, each channel shows its own weights, and grey stands for zero.
+    """
     step = -(-max(layout.shape[:2]) // _AXIS_SIDE)
     pixels = weights[layout[::step, ::step]]
     # A few extreme pixels must not wash out the rest.
-    reach = np.quantile(np.abs(pixels), 0.995) or np.abs(pixels).max() or 1
-    shares = np.clip(pixels / reach, -1, 1)
+    limit = np.quantile(np.abs(pixels), 0.995) or np.abs(pixels).max() or 1
+    shares = np.clip(pixels / limit, -1, 1)
     if shares.ndim == 3:
         return np.round(127.5 * (1 + shares)).astype(np.uint8)
     places = np.linspace(-1, 1, len(_STOPS))

@@ -10,8 +10,9 @@ from manifold_core.data.prepare import principal_axes
 from manifold_core.pipeline import Prepared, cached
 from manifold_core.ui.figures import theme
 
+# A browser draws this many points smoothly, so larger data are drawn as a sample.
 MAX_DRAWN = 10_000
-# A far group with more rows than these shows in any sample, and more would overstate its size.
+# At most this many far rows are added to the sample. More would overstate the size of their group.
 _MOST_ADDED = 200
 
 
@@ -42,7 +43,7 @@ def input_view(prepared: Prepared) -> InputView:
     if features <= 3:
         names = prepared.feature_names()
         return InputView(X, names, np.eye(features), np.zeros(features), False, rows.far, drawn)
-    # A far group is data, and may take a component. A code for "missing" may not.
+    # Far groups are real data and count towards the axes. Rows with a code for "missing" do not.
     sample = X[drawn[rows.codes[drawn] == 0]]
     centre = sample.mean(axis=0)
     axes, shares = principal_axes(sample - centre, 3)
@@ -68,7 +69,7 @@ def plane_traces(
     directions = directions / np.maximum(np.linalg.norm(directions, axis=1, keepdims=True), 1e-300)
     centre, half = ranges.mean(axis=1), np.diff(ranges)[:, 0] / 2
 
-    def reach(offsets: Floats) -> Floats:
+    def within_box(offsets: Floats) -> Floats:
         return centre + 0.97 * offsets / max(float(np.abs(offsets / half).max()), 1e-300)
 
     def trace(points: Floats, **style: Any) -> dict[str, Any]:
@@ -78,7 +79,7 @@ def plane_traces(
     line = {"color": theme.ORANGE, "width": 2}
     traces = [
         trace(
-            np.array([centre, reach(direction)]),
+            np.array([centre, within_box(direction)]),
             mode="lines+text",
             line=line,
             text=["", f"{name} {axis + 1}"],
@@ -92,9 +93,9 @@ def plane_traces(
         basis = np.linalg.qr(directions.T)[0]
         edges = np.argsort(np.linalg.norm(basis, axis=1))[1:]
         sides = half[edges, None] * np.linalg.inv(basis[edges]).T @ basis.T
-        corners = reach(np.array([[1, 1], [1, -1], [-1, -1], [-1, 1], [1, 1]]) @ sides)
+        corners = within_box(np.array([[1, 1], [1, -1], [-1, -1], [-1, 1], [1, 1]]) @ sides)
         label = f"{name}'s plane" + (", projected" if projected else "")
-        # A fifth of the way from clear to opaque.
+        # The suffix 33 makes the fill 20% opaque.
         fill = {"fill": "toself", "fillcolor": f"{theme.ORANGE}33", "line": line | {"width": 1}}
         traces.append(trace(corners, mode="lines", name=label, showlegend=True, **fill))
     return traces

@@ -10,9 +10,10 @@ from manifold_core.ui.figures import scene, theme
 from manifold_core.wording import counted
 
 TRACE_NAME, FAR_TRACE_NAME = "Further rows", "Further rows, too far to place"
+# Each further row has a large mark and a caption, so no more than these are drawn.
 _MAX_DRAWN = 2000
-# The view widens to take in new rows, but not so far that the fitted ones become a dot.
-_REACH_WIDTHS = 4
+# The view widens to take in new rows, by at most this many widths, or the rest would be a dot.
+_MOST_WIDENING = 4
 
 
 def add_placed(
@@ -37,17 +38,19 @@ def add_placed(
             _add_marks(panel, points[own], style, name=name, text=texts, hoverinfo="text")
 
     low, high = np.transpose(panel["ranges"])
-    reach, margin = _REACH_WIDTHS * (high - low), 0.03 * (high - low)
-    near = points[((points >= low - reach) & (points <= high + reach)).all(axis=1)]
+    widening, margin = _MOST_WIDENING * (high - low), 0.03 * (high - low)
+    near = points[((points >= low - widening) & (points <= high + widening)).all(axis=1)]
     corners = np.vstack([low, high, near - margin, near + margin])
     panel["ranges"] = np.column_stack([corners.min(axis=0), corners.max(axis=0)]).tolist()
-    said = f"Red stars: {counted(len(coordinates), 'further row')}"
-    said += f", {len(rows):,} of them drawn" * (len(rows) < len(coordinates))
-    said += f", {len(rows) - len(near):,} out of view" * (len(near) < len(rows))
+    text = f"Red stars: {counted(len(coordinates), 'further row')}"
+    if len(rows) < len(coordinates):
+        text += f", {len(rows):,} of them drawn"
+    if len(near) < len(rows):
+        text += f", {len(rows) - len(near):,} out of view"
     if far.any():
-        said += f". Crosses: {far.sum():,} of them, too far from the fitted data"
-        said += " for their place to mean anything"
-    add_footnote(panel, f"{said}.")
+        text += f". Crosses: {far.sum():,} of them, too far from the fitted data"
+        text += " for their place to mean anything"
+    add_footnote(panel, f"{text}.")
 
 
 def add_found(panel: scene.Panel, point: Floats, name: str) -> None:

@@ -24,7 +24,10 @@ from manifold_core.ui.figures import theme
 from manifold_core.ui.figures.images import atlas
 
 _COLOURS = [colour for colour in theme.CLASSES if colour != theme.GREY]
+# A confusion matrix has room for this many names, for counts in the cells of this many classes,
+# and for names of this length.
 _MAX_NAMED_CLASSES, _MAX_COUNTED_CLASSES, _LONGEST_NAME = 60, 20, 18
+# A zoomed chart reaches below the weakest method's best score by this share of its error rate.
 _SHOWN_BELOW_BEST = 0.3
 # The other settings run over decades, and may be 0 or none, so their values are evenly spaced.
 _ON_A_LINEAR_AXIS = ("dimension", "size", "n_neighbors")
@@ -57,7 +60,7 @@ def curves_figure(
     means = [mean_and_sd(one.scores[score])[0] for one in variations]
     if zoomed and (best := [np.nanmax(mean) for mean in means if not np.isnan(mean).all()]):
         top = max(np.nan_to_num(one.scores[score]).max() for one in variations)
-        # The low scores of the first few dimensions say little, unlike those of other settings.
+        # Only a curve over dimensions is cut off, since its first few scores are always low.
         if parameter is None or parameter.name == "dimension":
             low = min(best) - _SHOWN_BELOW_BEST * (1 - min(best)) - 0.03
             yaxis["range"] = [float(low), float(top) + 0.005]
@@ -245,7 +248,7 @@ def map_figure(
 
 
 def _class_colour(place: int) -> str:
-    """A map has no marks to tell classes apart by, so the palette goes on in darker shades."""
+    """A class's colour on a map. It has no symbols, so the palette repeats in darker shades."""
     rounds, place = divmod(place, len(theme.CLASSES))
     parts = bytes.fromhex(theme.CLASSES[place][1:])
     return "#" + bytes(round(part * 0.55**rounds) for part in parts).hex()
@@ -289,7 +292,7 @@ def confusion_figure(
         "tickvals": places,
         "ticktext": [theme.plain(short[place]) for place in places],
         "showgrid": False,
-        # Or Plotly would drop the labels that come close to each other.
+        # Plotly would otherwise drop the labels that come close to each other.
         "ticklabeloverflow": "allow",
     }
     if len(names) > _MAX_COUNTED_CLASSES:
@@ -329,20 +332,20 @@ def mistakes_html(dataset: Dataset, mistakes: Sequence[Mistake]) -> str:
 
 
 def shortened_names(names: Sequence[str], longest: int = _LONGEST_NAME) -> list[str]:
-    """Each long name keeps its start and the places where it parts from the others."""
+    """Shorten long names, keeping their start and the characters where they differ from others."""
 
     def shortened(name: str) -> str:
         if len(name) <= longest + 1:
             return name
         forks = {0, *(_shared_length(name, other) for other in names if other != name)}
         after = np.arange(len(name))[:, None] - np.array([*forks])
-        # What follows a fork says more than what leads up to it.
+        # The characters after a difference tell names apart better than those before it.
         distance = np.where(after >= 0, after, -2 * after).min(axis=1)
         kept = np.zeros(len(name), dtype=int)
         kept[np.argsort(distance, kind="stable")[:longest]] = 1
         mask = "".join(map(str, kept))
         runs = [name[run.start() : run.end()] for run in re.finditer("1+(01+)*", mask)]
-        return "…".join(runs) + "…" * mask.endswith("0")
+        return "…".join(runs) + ("…" if mask.endswith("0") else "")
 
     short = [shortened(name) for name in names]
     return [

@@ -32,12 +32,16 @@ from manifold_core.wording import counted
 Panel = dict[str, Any]
 Trace = dict[str, Any]
 
+# Neighbour lists are cut to about this many entries in all, which keeps a message near a megabyte.
 _MAX_LISTED_NEIGHBOURS = 600_000
+# Two axes share one scale if their ranges are within this ratio. Otherwise each fills the panel.
 _MAX_EQUAL_RATIO = 1.5
+# More outlines than these would hide the pieces.
 _MAX_OUTLINED_PIECES = 30
+# Up to this many marked edges are drawn thick, with ringed ends.
 _FEW_EDGES = 60
 _LONGEST_BOX_NAME = 24
-# The margin in which far points wait, as a share of the picture's width.
+# Far points are drawn in a margin, whose width is this share of the picture's.
 _EDGE = 0.12
 # The rings lie under the points, so that a far group keeps its own colours.
 _FAR = {
@@ -103,7 +107,7 @@ def panel(
     this stays the same).
     """
     if len(names) == 1:
-        names, equal = [names[0], "Random spread, to tell points apart"], False
+        names, equal = [names[0], "Random jitter, to tell points apart"], False
     far = np.zeros(len(coordinates), dtype=bool) if far is None else far
     outside = at_the_edge(coordinates, far)
     ends = coordinates[~outside].min(axis=0), coordinates[~outside].max(axis=0)
@@ -157,7 +161,7 @@ def _box(names: Sequence[str]) -> list[Trace]:
 
 
 def spread(coordinates: Floats) -> Floats:
-    """Points on a line get a second, random coordinate."""
+    """Give points on a line a second, random coordinate, so that they do not hide each other."""
     if coordinates.shape[1] > 1:
         return coordinates
     return np.hstack([coordinates, np.random.RandomState(0).uniform(-1, 1, coordinates.shape)])
@@ -205,7 +209,10 @@ def embedding_panel(
     *,
     with_graph: bool = True,
 ) -> Panel:
-    """`axes` are the columns to show, counted from 0. A drag has no use for the graph."""
+    """The panel of one fit. `axes` are the columns to show, counted from 0.
+
+    While a slider is dragged, `with_graph=False` saves sending the neighbour lists.
+    """
     proportions = result.settings.true_proportions
     in_pieces = result.pieces is not None and result.pieces.max() > 0
     points = spread(result.coordinates[:, axes])[drawn]
@@ -217,7 +224,7 @@ def embedding_panel(
         equal=True if proportions or in_pieces else None,
         far=result.far[drawn],
     )
-    # A zoom into one of these pictures means nothing in another.
+    # The zoom is reset when any of these changes, since the coordinates then mean something else.
     prepared = result.prepared
     shown["view"] = f"{result.title} {list(axes)} {proportions} {prepared.key} {prepared.metric}"
     shown["subtitle"] = f"in {counted(result.coordinates.shape[1], 'dimension')}"

@@ -7,9 +7,10 @@ from typing import Any
 from manifold_core.arrays import Floats
 from manifold_core.parameters import MAX_AXES
 from manifold_core.pipeline import Result, Settings
-from manifold_core.ui.figures import theme
+from manifold_core.ui.figures import captions, theme
 
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+# A log axis cannot show zero, so eigenvalues up to this are drawn on a tick of their own.
 _ZERO = 1e-26
 
 
@@ -22,13 +23,7 @@ def spectrum_figure(result: Result, name: str | None = None) -> theme.Figure | N
 
 
 def _title(settings: Settings, name: str) -> str:
-    """Says which graph the spectrum belongs to, unless the name does so already."""
-    method = settings.method_info
-    if method.reads("radius") and settings.radius:
-        graph = f"radius={settings.radius:g}"
-    else:
-        graph = f"k={settings.n_neighbors}" * method.reads("n_neighbors")
-    return f"Spectrum of {name}" + f", {graph}" * (graph not in name)
+    return f"Spectrum of {captions.with_neighbourhood(name, settings)}"
 
 
 def spectrum_of(settings: Settings, eigenvalues: Floats, title: str | None = None) -> theme.Figure:
@@ -41,7 +36,9 @@ def spectrum_of(settings: Settings, eigenvalues: Floats, title: str | None = Non
     has_zero = bool(trivial_vector) or min(values) <= _ZERO
     floor = low - step
     heights = [value if value > _ZERO else 10.0**floor for value in values]
-    decades = list(range(low, math.ceil(high) + 1, step))
+    decades = range(low, math.ceil(high) + 1, step)
+    ticks = {10.0**floor: "0"} if has_zero else {}
+    ticks |= {10.0**decade: f"10{str(decade).translate(_SUPERSCRIPT)}" for decade in decades}
 
     def markers(name: str, places: range, **marker: Any) -> dict[str, Any]:
         return {
@@ -79,8 +76,8 @@ def spectrum_of(settings: Settings, eigenvalues: Floats, title: str | None = Non
             "Eigenvalue",
             type="log",
             range=[bottom - 0.4 * step, high + 0.5 * step],
-            tickvals=[10.0**floor] * has_zero + [10.0**decade for decade in decades],
-            ticktext=["0"] * has_zero + [f"10{str(d).translate(_SUPERSCRIPT)}" for d in decades],
+            tickvals=list(ticks),
+            ticktext=list(ticks.values()),
         ),
     }
     return {"data": traces, "layout": layout}

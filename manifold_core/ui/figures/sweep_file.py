@@ -1,4 +1,4 @@
-"""A sweep as one HTML file, to take away."""
+"""A sweep over k as one HTML file, which works offline."""
 
 from dataclasses import replace
 from itertools import product
@@ -23,7 +23,7 @@ def sweep_page(
     variants: Variants | None = None,
     **look: Any,
 ) -> str:
-    """With `variants`, the reader can change more than k.
+    """The file's text. With `variants`, its reader can change other settings as well as k.
 
     `look` may hold the `k` to open at, `showGraph` and `showPictures`.
     """

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Figure = dict[str, Any]
 
-# After Okabe and Ito, and Paul Tol: told apart under the common kinds of colour blindness.
+# These follow Okabe and Ito, and Paul Tol, and stay distinct under common colour blindness.
 BLUE, ORANGE, GREEN, RED, PINK = "#1f83c4", "#e69f00", "#009e73", "#e0401f", "#cc79a7"
 GREY = "#8a919c"
 CLASSES = (BLUE, ORANGE, GREEN, PINK, "#d55e00", "#6fc7ee", "#7a5fd0", "#b5b52a", "#a8326e", GREY)
