@@ -16,6 +16,7 @@ import numpy as np
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
+VIEWPORT = {"width": 1440, "height": 900}
 _QUIET = (
     "--disable-quic --no-first-run --disable-background-networking --disable-component-update "
     "--disable-sync"
@@ -55,19 +56,21 @@ SPOTS = """({data, _fullLayout: {xaxis, yaxis}}) => {
 }"""
 
 
-def chromium_path():
-    names = ("chromium", "chromium-browser", "google-chrome", "chrome")
+def chromium_path(*preferred):
+    names = (*preferred, "chromium", "chromium-browser", "google-chrome", "chrome")
     return next(filter(None, map(shutil.which, names)), None)
 
 
 @contextmanager
-def chromium(*, webgl=False):
+def chromium(*flags, webgl=False, path=None):
     """Without WebGL unless asked, so that every test shows that the app needs none."""
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
         args = [*_QUIET.split(), "--enable-unsafe-swiftshader" if webgl else "--disable-3d-apis"]
-        browser = playwright.chromium.launch(executable_path=chromium_path(), args=args)
+        browser = playwright.chromium.launch(
+            executable_path=path or chromium_path(), args=[*args, *flags]
+        )
         yield browser
         browser.close()
 
@@ -123,9 +126,7 @@ class Visitor:
 
     def __init__(self, browser, url, **context):
         self.url = url
-        self.context = browser.new_context(
-            **{"viewport": {"width": 1440, "height": 900}, **context}
-        )
+        self.context = browser.new_context(**{"viewport": VIEWPORT, **context})
         self.page = self.context.new_page()
         self.page.set_default_timeout(90_000)
         self.errors, self.requests = [], []
@@ -152,6 +153,23 @@ class Visitor:
         connection.on("framesent", sent)
         connection.on("framereceived", received)
         connection.on("close", lambda _: setattr(self, "_awaited", None))
+
+    def forget(self):
+        """Leave the app and drop all that it stored, apart from its cached scripts."""
+        page = self.page
+        for other in self.context.pages:
+            if other is not page:
+                other.close()
+        page.unroute_all(behavior="ignoreErrors")
+        page.goto(f"{self.url}/_stcore/health")
+        page.evaluate("localStorage.clear(), sessionStorage.clear()")
+        self.context.clear_cookies()
+        page.mouse.move(0, 0)
+        page.mouse.up()
+        tools = self.context.new_cdp_session(page)
+        tools.send("Page.resetNavigationHistory")
+        tools.detach()
+        self.errors, self.requests, self._awaited = [], [], None
 
     def open(self, path="/"):
         self.page.goto(self.url + path)
