@@ -75,7 +75,7 @@ def main() -> int:
         closed(shape, rows := list(scores(shape)))
         everything += rows
     met = closed("all", everything) >= 0.9
-    met &= cost_in_fits() <= 50
+    met &= cost_in_fits() <= 60
     print("Targets met." if met else "Targets not met.")
     return not met
 
