@@ -12,12 +12,12 @@ from time import monotonic
 
 
 class FairLock:
-    """A thread that has held it for `seconds` loses it, and goes on beside the next."""
+    """It has so many `holders` at a time. One that takes over `seconds` no longer counts."""
 
-    def __init__(self, seconds: float) -> None:
-        self._seconds = seconds
+    def __init__(self, seconds: float, holders: int = 1) -> None:
+        self._seconds, self._holders = seconds, holders
         self._mutex = threading.Lock()
-        self._holder, self._held_until = 0, 0.0
+        self._held_until: dict[int, float] = {}
         self._waiting: list[tuple[float, threading.Condition]] = []
 
     def has_waiters(self) -> bool:
@@ -30,12 +30,13 @@ class FairLock:
             called = threading.Condition(self._mutex)
             insort(self._waiting, (monotonic() + patience, called), key=itemgetter(0))
             while True:
-                is_first, left = self._waiting[0][1] is called, self._held_until - monotonic()
-                if is_first and left <= 0:
+                now, is_first = monotonic(), self._waiting[0][1] is called
+                left = [end - now for end in self._held_until.values() if end > now]
+                if is_first and len(left) < self._holders:
                     break
-                called.wait(left if is_first else None)
+                called.wait(min(left) if is_first else None)
             del self._waiting[0]
-            self._holder, self._held_until = threading.get_ident(), monotonic() + self._seconds
+            self._held_until[threading.get_ident()] = now + self._seconds
             self._wake_first()
         try:
             yield
@@ -45,8 +46,7 @@ class FairLock:
     def release(self) -> None:
         """Let the next thread go on, if this one still holds the lock."""
         with self._mutex:
-            if self._holder == threading.get_ident():
-                self._held_until = 0.0
+            if self._held_until.pop(threading.get_ident(), None):
                 self._wake_first()
 
     def _wake_first(self) -> None:

@@ -34,3 +34,10 @@ def test_a_slow_holder_does_not_hold_the_others_up():
         for thread in lined_up(lock, 3, order):
             thread.join(120)
         assert sorted(order) == [0, 1, 2]
+
+
+def test_a_second_holder_need_not_wait():
+    lock, order = FairLock(seconds=600, holders=2), []
+    with lock.held():
+        lined_up(lock, 1, order)[0].join(120)
+        assert order == [0]

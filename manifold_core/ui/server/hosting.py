@@ -6,6 +6,7 @@
 import math
 import os
 import socket
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -65,6 +66,8 @@ def configure() -> None:
     limits.choose(hosting.shared, hosting.memory)
     if hosting.shared:
         file_limits.share()
+        # A fit takes Python's lock back after each of its many solves, and waits this long for it.
+        sys.setswitchinterval(0.001)
     config.set_option("server.allowedHosts", hosting.allowed_hosts)
     config.set_option("server.maxUploadSize", math.ceil(file_limits.MAX_BYTES / 1e6))
 

@@ -19,9 +19,10 @@ _NEGLIGIBLE_BYTES = 1e6
 # This outlasts the pauses of someone who is still exploring with a slider.
 _AFTER_DRAG_SECONDS = 6.0
 
-RUNS = FairLock(seconds=1.0)
-"""On a shared computer, the runs of all visitors' pages take turns. A turn must outlast an
-ordinary run on a busy server, or runs overlap again just when that costs most."""
+RUNS = FairLock(seconds=1.0, holders=2)
+"""On a shared computer, page runs and frames take turns. A turn must outlast an ordinary run on a
+busy server, or runs overlap again just when that costs most. Two go at once, since the solver and
+the scores spend much of their time outside Python's lock."""
 
 
 def available_memory(root: Path = Path("/")) -> int:
