@@ -18,7 +18,7 @@ loadPlotly(plotlyUrl);
 // not send again. A view waits until the part with the right digest is here.
 const cargo = new Map();
 // No view is shown before the styles are in force, however busy the computer is.
-const styles = element("style", "", document.head);
+const styles = element("style");
 
 async function update(mount) {
   const { kind } = mount.component.data;
@@ -45,7 +45,10 @@ drags.onFrames = (frames) => {
 // These kinds show nothing, and only take in their data.
 const CARRIERS = {
   page(data) {
-    if (styles.textContent !== data.styles) styles.textContent = data.styles;
+    if (styles.textContent === data.styles) return;
+    styles.textContent = data.styles;
+    // This module may run before Streamlit adds its own rules, which ours must follow to win.
+    document.head.append(styles);
   },
   cargo: (data) => cargo.get(data.name)?.digest === data.digest || cargo.set(data.name, data),
   frames: (data) => drags.offer(data),
