@@ -4,7 +4,7 @@ import streamlit as st
 
 from manifold_core.ui.server import warm_up
 from manifold_core.ui.server.web import MIDDLEWARE, routes
-from pages.widgets import frame
+from pages.widgets.shell import frame
 
 PAGES = (
     ("explore", "Explore", "3d_rotation"),

@@ -21,7 +21,7 @@ from manifold_core.data.dataset import Dataset, Features
 from manifold_core.ui.figures.colouring import colouring
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from pages.widgets.explanation import markup
+from pages.widgets.selections.explanation import markup
 
 FEATURES, MOST_SECONDS = 2000, 1.0
 

@@ -23,7 +23,7 @@ from sklearn.datasets import make_swiss_roll
 from sklearn.manifold import LocallyLinearEmbedding
 
 from manifold_core import LLE, LPP
-from manifold_core.graph.neighbours import nearest
+from manifold_core.graph.search import nearest
 from manifold_core.methods.klpp import KernelLPP
 from manifold_core.methods.mlle import ModifiedLLE
 from manifold_core.runtime.progress import listening

@@ -16,7 +16,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from manifold_core import LLE, LPP, LaplacianEigenmaps, load
 from manifold_core.analysis.recognition import Protocol, recognise
-from manifold_core.graph.neighbours import nearest
+from manifold_core.graph.search import nearest
 from manifold_core.methods.klpp import KernelLPP
 from manifold_core.methods.mlle import ModifiedLLE
 

@@ -148,7 +148,7 @@ class Result:
         The columns of a DataFrame or a loaded data set are matched by name, and others by position.
         """
         rows = self._prepared_rows(X)
-        with self.settings.method_info.failing_plainly():
+        with self.settings.method_info.wrapping_errors():
             return np.asarray(self.estimator.transform(rows)) @ self.correction
 
     def far_rows(self, X: Any) -> Mask:
@@ -202,7 +202,7 @@ def fitted(settings: Settings, point_set: PointSet, labels: ArrayLike | None) ->
         raise SettingError(
             f"{method.name} cannot be supervised. {method.why_ignored('supervised')}"
         )
-    with method.failing_plainly():
+    with method.wrapping_errors():
         if settings.spreads:
             estimator = Spread(estimator, settings.spread)
         return estimator.fit_point_set(point_set, labels)

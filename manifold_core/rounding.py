@@ -22,7 +22,7 @@ _SAVED_SHORT, _SAVED_LONG = 1e-6, 1e-9
 # beside the other columns. One that should be zero is only tiny beside the others.
 _FEW_VALUES, _OF_ITS_SIZE, _OF_OTHERS, _OF_OTHERS_AT_ZERO = 16, 1e-5, 1e-3, 1e-12
 # As multiples of their rounding: null directions lie below the first, and all others above the
-# second. Where the spreads fade gradually into the rounding, as in photographs, none is null.
+# second. Where the scales fade gradually into the rounding, as in photographs, none is null.
 _NULL, _REAL = 2.0, 6.0
 # Rounding is never this large a share of the widest direction's spread.
 _FAINT = 0.05
@@ -40,22 +40,22 @@ def constant_columns(X: Floats) -> Mask:
     return constant
 
 
-def null_directions(X: Floats, spreads: Floats, directions: Callable[[], Floats]) -> Mask:
+def null_directions(X: Floats, scales: Floats, directions: Callable[[], Floats]) -> Mask:
     """Which principal directions of X hold only rounding.
 
-    `spreads` are their standard deviations. `directions` gives them as unit columns, and is called
+    `scales` are their standard deviations. `directions` gives them as unit columns, and is called
     only if some may be null.
     """
-    none = np.zeros(len(spreads), dtype=bool)
-    if not len(spreads) or spreads.min() > _FAINT * spreads.max():
+    none = np.zeros(len(scales), dtype=bool)
+    if not len(scales) or scales.min() > _FAINT * scales.max():
         return none
     # The leading directions of pure noise are wider than it, the more so in a wide table.
     rounding = _rounding(X) * (1 + np.sqrt(X.shape[1] / len(X)))
-    if spreads.min() > _NULL * rounding.max():
+    if scales.min() > _NULL * rounding.max():
         return none
     expected = np.sqrt(rounding**2 @ directions() ** 2)
-    null = spreads <= _NULL * expected
-    return null if (null | (spreads > _REAL * expected)).all() and not null.all() else none
+    null = scales <= _NULL * expected
+    return null if (null | (scales > _REAL * expected)).all() and not null.all() else none
 
 
 def _rounding(X: Floats) -> Floats:

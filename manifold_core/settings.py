@@ -109,7 +109,8 @@ class Settings:
 
     def axis_name(self, axis: int) -> str:
         """Such as "LLE 1" for axis 0, in pictures and downloads alike."""
-        return f"{'Spread ' * self.spreads}{self.method_info.name} {axis + 1}"
+        name = f"{self.method_info.name} {axis + 1}"
+        return f"Spread {name}" if self.spreads else name
 
     def parameters(self) -> dict[str, Any]:
         """What the method's estimator takes."""
@@ -120,7 +121,7 @@ class Settings:
         """The method's estimator, unfitted. It takes its metric from the point set."""
         parameters = self.parameters()
         parameters.pop("metric", None)
-        with self.method_info.failing_plainly():
+        with self.method_info.wrapping_errors():
             return self.method_info.estimator(**parameters)
 
     def arguments(self) -> dict[str, Any]:

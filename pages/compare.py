@@ -4,24 +4,12 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from manifold_core.methods.registry import METHODS
-from pages.widgets import (
-    advice,
-    controls,
-    downloads,
-    elsewhere,
-    findings,
-    fits,
-    further,
-    lineup,
-    messages,
-    pictures,
-    sampling,
-    scores,
-    source,
-    state,
-    toolbar,
-    weights,
-)
+from pages.widgets.data import further, source
+from pages.widgets.methods import advice, controls, fits, lineup
+from pages.widgets.results import elsewhere, loadings, pictures, scores, toolbar
+from pages.widgets.saving import downloads
+from pages.widgets.selections import findings
+from pages.widgets.shell import messages, sampling, state
 
 PLANE = (
     "A linear map can only flatten the input onto a plane, drawn in orange. "
@@ -65,7 +53,9 @@ with toolbar.row():
     finder = findings.finder()
     menu = downloads.menu()
 
-fitted = lineup.told_apart([fits.fit(prepared, settings[panel - 1], panel) for panel in panels])
+fitted = lineup.with_distinct_names(
+    [fits.fit(prepared, settings[panel - 1], panel) for panel in panels]
+)
 fitted += elsewhere.section(prepared, fitted)
 rows = further.section(prepared)
 pictures.linked(prepared, fitted, colour, axes, rows)
@@ -88,4 +78,4 @@ with cells[0]:
 for cell, fit in zip(cells[1:], fitted, strict=False):
     with cell:
         pictures.spectrum(fit)
-        weights.show(fit)
+        loadings.show(fit)

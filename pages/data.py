@@ -4,7 +4,8 @@ import streamlit as st
 
 from manifold_core.data.dataset import Dataset
 from manifold_core.errors import LabError
-from pages.widgets import decisions, messages, preview, roles, source, state
+from pages.widgets.data import decisions, preview, roles, source
+from pages.widgets.shell import messages, state
 
 INVITATION = "Upload a file in the sidebar to see and change how it is read."
 

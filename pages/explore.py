@@ -5,22 +5,12 @@ from pathlib import Path
 import streamlit as st
 
 from manifold_core.methods.registry import METHODS
-from pages.widgets import (
-    advice,
-    controls,
-    downloads,
-    findings,
-    fits,
-    further,
-    messages,
-    pictures,
-    sampling,
-    scores,
-    source,
-    state,
-    toolbar,
-    weights,
-)
+from pages.widgets.data import further, source
+from pages.widgets.methods import advice, controls, fits
+from pages.widgets.results import loadings, pictures, scores, toolbar
+from pages.widgets.saving import downloads
+from pages.widgets.selections import findings
+from pages.widgets.shell import messages, sampling, state
 
 OPENING = (
     "Locally Linear Embedding (**LLE**) and Locality Preserving Projections (**LPP**) flatten data "
@@ -74,4 +64,4 @@ with left:
     pictures.notes(prepared, [fit], [settings.method_info.summary, HINT])
 with right:
     pictures.spectrum(fit)
-    weights.show(fit)
+    loadings.show(fit)

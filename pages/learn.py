@@ -18,7 +18,7 @@ from pages.lesson import (
     workbench,
     write_it,
 )
-from pages.widgets import state, views
+from pages.widgets.shell import state, views
 
 SHOW = {
     "why-reduce": why_reduce.chapter,

@@ -7,19 +7,21 @@ import streamlit as st
 
 from manifold_core.analysis.recognition import name_of
 from manifold_core.analysis.recognition.splits import SmallClasses
-from pages.widgets import messages, recognition, state, toolbar
-from pages.widgets import recognition_results as results
-from pages.widgets.recognition_run import Run
+from pages.widgets.recognition import results as results
+from pages.widgets.recognition import sidebar
+from pages.widgets.recognition.run import Run
+from pages.widgets.results import toolbar
+from pages.widgets.shell import messages, state
 
-recognition.set_default_tuning()
-st.html(Path(recognition.__file__).with_suffix(".css"))
-prepared, unlabelled = recognition.labelled_source()
+sidebar.set_default_tuning()
+st.html(Path(sidebar.__file__).with_name("recognition.css"))
+prepared, unlabelled = sidebar.labelled_source()
 dataset = prepared.dataset
 
 with st.sidebar, messages.working():
-    keys = recognition.method_picker()
-    protocol = recognition.protocol_controls(prepared)
-    entries = recognition.method_controls(prepared, keys, protocol)
+    keys = sidebar.method_picker()
+    protocol = sidebar.protocol_controls(prepared)
+    entries = sidebar.method_controls(prepared, keys, protocol)
 
 with st.container():
     if unlabelled:

@@ -7,25 +7,15 @@ import streamlit as st
 from manifold_core.analysis.sweep.frames import set_aside, sweep
 from manifold_core.analysis.sweep.series import on_plain_graph
 from manifold_core.methods.registry import METHODS
-from manifold_core.ui.figures.sensitivity import scrubber
+from manifold_core.ui.figures.sweep.frames import scrubber
 from manifold_core.ui.link import MAX_PANELS
-from pages.widgets import (
-    advice,
-    controls,
-    fits,
-    landscape,
-    messages,
-    pictures,
-    resampling,
-    sampling,
-    selection,
-    source,
-    state,
-    take_away,
-    toolbar,
-    views,
-    work,
-)
+from pages.widgets.data import source
+from pages.widgets.methods import advice, controls, fits
+from pages.widgets.results import pictures, toolbar
+from pages.widgets.saving import take_away
+from pages.widgets.selections import selection
+from pages.widgets.sensitivity import landscape, resampling
+from pages.widgets.shell import messages, sampling, state, views, work
 
 WITH_K = [key for key, method in METHODS.items() if method.reads("n_neighbors")]
 
@@ -88,7 +78,9 @@ views.mount(
 )
 take_away.button(slot, prepared, swept, colour, **look)
 
-two_of_more = ["The pictures show the first two axes; the scores use all."] * (state.get("d") > 2)
+two_of_more = (
+    ["The pictures show the first two axes; the scores use all."] if state.get("d") > 2 else []
+)
 messages.notes(
     set_aside(in_force),
     [

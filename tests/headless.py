@@ -11,7 +11,7 @@ from manifold_core.ui import workspace as workspaces
 
 def script(page):
     import app
-    from pages.widgets import frame
+    from pages.widgets.shell import frame
 
     frame.run(sorted(app.PAGES, key=lambda entry: entry[0] != page))
 

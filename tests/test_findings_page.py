@@ -25,9 +25,9 @@ class Page:
 
     @property
     def points(self):
-        return next(view["content"] for view in self.views("cargo") if view["name"] == "pictures")[
-            "points"
-        ]
+        return next(
+            view["content"] for view in self.views("attachment") if view["name"] == "pictures"
+        )["points"]
 
     @property
     def selection(self):

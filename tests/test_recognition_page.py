@@ -4,7 +4,7 @@ import pytest
 from headless import opened, settings, views
 
 from manifold_core.ui.link import read_link, write_link
-from pages.widgets import recognition_run
+from pages.widgets.recognition import run
 
 STUDY = {"data": "wine", "judged": "pca,lda", "splits": "2"}
 
@@ -37,14 +37,14 @@ def test_a_stored_link_without_a_study_leads_to_a_fair_one():
 
 
 def test_the_page_is_drawn_after_each_method_the_quickest_first(monkeypatch):
-    drawn, finish = [], recognition_run.Run.finish
+    drawn, finish = [], run.Run.finish
 
-    def record(run):
-        drawn.append([curve.name for curve in run.result().curves])
-        finish(run)
+    def record(study):
+        drawn.append([curve.name for curve in study.result().curves])
+        finish(study)
 
-    monkeypatch.setattr(recognition_run, "_BATCH_SECONDS", 0)
-    monkeypatch.setattr(recognition_run.Run, "finish", record)
+    monkeypatch.setattr(run, "_BATCH_SECONDS", 0)
+    monkeypatch.setattr(run.Run, "finish", record)
     app = opened("recognition", STUDY | {"judged": "lle,pca"})
     assert drawn == [["No reduction"], ["No reduction", "PCA"], ["No reduction", "LLE", "PCA"]]
     assert list(curves(app)) == drawn[-1]

@@ -10,7 +10,7 @@ from manifold_core.graph.point_set import PointSet
 from manifold_core.pipeline import Settings, embed, prepare
 from manifold_core.runtime import cost
 from manifold_core.runtime.cost import CostEstimate
-from manifold_core.ui.figures.sensitivity import scrubber
+from manifold_core.ui.figures.sweep.frames import scrubber
 
 
 @pytest.mark.parametrize("method", [LLE, LaplacianEigenmaps])

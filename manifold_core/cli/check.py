@@ -53,7 +53,7 @@ def run(arguments: Namespace) -> None:
     else:
         outputs.write({outputs.STANDARD_OUTPUT: outputs.text("".join(map(_line, rows)))})
     counts = Counter(mark.result for mark in marks.values())
-    terminal.say(", ".join(f"{counts[result]} {result}" for result in RESULTS) + ".")
+    terminal.print_line(", ".join(f"{counts[result]} {result}" for result in RESULTS) + ".")
 
 
 def _files(path: Path, written: Path | None) -> list[Path]:

@@ -89,21 +89,21 @@ def run(arguments: Namespace) -> None:
     if further:
         about_further = [*further.notes, *result.far_notes(further.X)]
         notes += [prefixed("Further rows: ", note) for note in about_further]
-    terminal.say_notes(notes)
+    terminal.print_notes(notes)
     samples, features = prepared.dataset.X.shape
     written = ["standard output" if name == outputs.STANDARD_OUTPUT else name for name in writers]
-    terminal.say(
+    terminal.print_line(
         f"Embedded {counted(samples, 'sample')} of {counted(features, 'feature')} with "
         f"{settings.title}, and wrote {', '.join(written)}."
     )
 
 
 def _picture_warnings(result: "Result") -> list[str]:
-    """The warnings that the app would show under the picture."""
+    """The warnings that the app would show under the picture, without trying their remedies."""
     from manifold_core.analysis.sweep.warnings import warnings_about
 
     report("Checking the picture")
-    return [one.note for one in warnings_about(result)]
+    return [one.note for one in warnings_about(result, trying=False)]
 
 
 def _is_h5ad(name: str) -> bool:

@@ -46,4 +46,4 @@ def run(arguments: Namespace) -> None:
             for name, pages in zip(names, (sheets, keys), strict=False)
         }
     )
-    terminal.say(f"Wrote {counted(len(seeds), 'exercise')} to {' and '.join(names)}.")
+    terminal.print_line(f"Wrote {counted(len(seeds), 'exercise')} to {' and '.join(names)}.")

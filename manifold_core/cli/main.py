@@ -9,7 +9,7 @@ from importlib.metadata import version
 from typing import NoReturn
 
 from manifold_core.cli import check, embed, exercises, recognise, sweep
-from manifold_core.cli.terminal import say
+from manifold_core.cli.terminal import print_line
 from manifold_core.errors import LabError
 from manifold_core.methods import plugins
 from manifold_core.ui.server import launcher
@@ -25,7 +25,7 @@ COMMANDS = {
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        say(f"manifold-lab: {message}. See {self.prog} --help.")
+        print_line(f"manifold-lab: {message}. See {self.prog} --help.")
         self.exit(2)
 
 
@@ -76,13 +76,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         else:
             _run(arguments)
     except LabError as error:
-        say(f"manifold-lab: {error}")
+        print_line(f"manifold-lab: {error}")
         return 1
     except MemoryError:
-        say("manifold-lab: This computer ran out of memory. Try fewer rows, --pca or a smaller k.")
+        print_line(
+            "manifold-lab: This computer ran out of memory. Try fewer rows, --pca or a smaller k."
+        )
         return 1
     except KeyboardInterrupt:
-        say("manifold-lab: Stopped.")
+        print_line("manifold-lab: Stopped.")
         return 130
     return 0
 

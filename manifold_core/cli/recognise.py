@@ -177,22 +177,22 @@ def run(arguments: Namespace) -> None:
         ]
         shown = failed if arguments.quiet else [*study.notes, *failed]
         notes += [prefixed(f"{study.data_name}: ", note) for note in shown]
-    terminal.say_notes(dict.fromkeys(notes))
+    terminal.print_notes(dict.fromkeys(notes))
     if not arguments.quiet and (names := [one for one in files if one != outputs.STANDARD_OUTPUT]):
-        terminal.say(f"{results[0].how_chosen} Wrote {', '.join(names)}.")
+        terminal.print_line(f"{results[0].how_chosen} Wrote {', '.join(names)}.")
 
 
 def _print_study(study: "Recognition", against: str, score: str) -> None:
     """What was scored, the settings that were chosen most often, and the differences."""
     from manifold_core.analysis.recognition import differences
 
-    terminal.say(f"{study.data_name}, {study.protocol.training_size}: {study.description}")
+    terminal.print_line(f"{study.data_name}, {study.protocol.training_size}: {study.description}")
     for curve in study.curves[1:]:
         settings = filter(None, [curve.usual_settings(), f"d={curve.dimension_text()}"])
-        terminal.say(f"  {curve.name}: {', '.join(settings)}")
+        terminal.print_line(f"  {curve.name}: {', '.join(settings)}")
     if study.can_compare(against):
         for difference in differences(study, against, score):
-            terminal.say(f"  {difference}")
+            terminal.print_line(f"  {difference}")
 
 
 def _writer(content: bytes) -> outputs.Writer:

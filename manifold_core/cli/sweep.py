@@ -27,8 +27,8 @@ def run(arguments: Namespace) -> None:
     from manifold_core.analysis.sweep import Frame, sweep
     from manifold_core.analysis.sweep.series import on_plain_graph
     from manifold_core.ui.figures.colouring import colouring
-    from manifold_core.ui.figures.sweep_choices import choices_for, variants_of
-    from manifold_core.ui.figures.sweep_file import sweep_page
+    from manifold_core.ui.figures.sweep.choices import choices_for, variants_of
+    from manifold_core.ui.figures.sweep.offline_file import sweep_page
     from manifold_core.ui.link import MAX_PANELS
 
     if not 1 <= arguments.k_min <= arguments.k_max <= MAX_K:
@@ -59,5 +59,7 @@ def run(arguments: Namespace) -> None:
     outputs.write({arguments.output: outputs.text(page)})
     if not arguments.quiet:
         notes = [*method_flags.unused(arguments, methods), *data_flags.notes(prepared)]
-        terminal.say_notes([*notes, *(choices.notes if variants else ())])
-        terminal.say(f"Swept k from {swept.ks[0]} to {swept.ks[-1]}, and wrote {arguments.output}.")
+        terminal.print_notes([*notes, *(choices.notes if variants else ())])
+        terminal.print_line(
+            f"Swept k from {swept.ks[0]} to {swept.ks[-1]}, and wrote {arguments.output}."
+        )

@@ -15,12 +15,12 @@ from manifold_core.wording import printable
 _SECONDS_ON_A_SCREEN, _SECONDS_IN_A_LOG = 0.1, 3.0
 
 
-def say(text: object) -> None:
+def print_line(text: object) -> None:
     """Print one line. Text from a user's file cannot break it, or send the terminal commands."""
     print(printable(text), file=sys.stderr)
 
 
-def say_notes(notes: Iterable[str]) -> None:
+def print_notes(notes: Iterable[str]) -> None:
     """Print the remarks and then the warnings, which on a terminal are bold and yellow."""
     for note in sorted(notes, key=is_warning):
         marked = is_warning(note) and sys.stderr.isatty() and not os.environ.get("NO_COLOR")
@@ -46,7 +46,7 @@ def progress(quiet: bool = False) -> Iterator[None]:
             width = max(width, len(line))
             print(f"\r{line:{width}}", end="", file=sys.stderr, flush=True)
         else:
-            say(line)
+            print_line(line)
 
     try:
         with listening(None if quiet else update):

@@ -141,27 +141,27 @@ def blanks_note(blank: Mask, filler: str) -> str:
     return note
 
 
-def spread_ratio(X: Floats) -> float:
+def scale_ratio(X: Floats) -> float:
     """How many times wider the widest column's spread is than the narrowest's."""
-    spreads = _spreads(X)
-    return float(spreads.max() / spreads.min()) if len(spreads) else 1.0
+    deviations = _standard_deviations(X)
+    return float(deviations.max() / deviations.min()) if len(deviations) else 1.0
 
 
 def has_mixed_units(X: Floats, names: Sequence[str], named: bool) -> bool:
-    """Whether columns measure different things, judged by their names and their spreads."""
-    spreads = _spreads(X[:: max(1, len(X) // 1000)])
-    if len(spreads) < 2:
+    """Whether columns measure different things, judged by their names and their deviations."""
+    deviations = _standard_deviations(X[:: max(1, len(X) // 1000)])
+    if len(deviations) < 2:
         return False
     if {name.lower() for name in names} <= {"x", "y", "z"} or len(names) > 500:
         return False
     if named and len(set(map(name_pattern, names))) > 1:
-        return bool(spreads.max() > 1.5 * spreads.min())
+        return bool(deviations.max() > 1.5 * deviations.min())
     # Columns that are only numbered are of one kind, unless their scales say otherwise.
-    low, high = np.percentile(spreads, [10, 90] if len(spreads) > 30 else [0, 100])
-    return bool(high > (10 if len(spreads) > 30 else 3) * low)
+    low, high = np.percentile(deviations, [10, 90] if len(deviations) > 30 else [0, 100])
+    return bool(high > (10 if len(deviations) > 30 else 3) * low)
 
 
-def _spreads(X: Floats) -> Floats:
+def _standard_deviations(X: Floats) -> Floats:
     with np.errstate(over="ignore", invalid="ignore"):
-        spreads = pd.DataFrame(X, copy=False).std().to_numpy()
-        return spreads[spreads > 1e-12 * np.abs(np.nan_to_num(X)).max(axis=0, initial=0)]
+        deviations = pd.DataFrame(X, copy=False).std().to_numpy()
+        return deviations[deviations > 1e-12 * np.abs(np.nan_to_num(X)).max(axis=0, initial=0)]

@@ -135,8 +135,8 @@ class Preparer(Versioned, TransformerMixin, BaseEstimator):
         axes, share = principal_axes(centred, asked)
         # Without its mean, a column that wavers around 1 would look like one of tiny units.
         uncentred = centred - self._scaled(np.zeros_like(rows[:1]))
-        spreads = np.sqrt(share * np.einsum("ij,ij->", centred, centred) / len(rows))
-        real = ~null_directions(uncentred, spreads, lambda: axes.T)
+        deviations = np.sqrt(share * np.einsum("ij,ij->", centred, centred) / len(rows))
+        real = ~null_directions(uncentred, deviations, lambda: axes.T)
         self.axes_, share = axes[real], share[real]
         kept = f"{len(self.axes_)} components keep {share.sum():.0%} of the variance"
         self.notes_.append(remark("pca", f"PCA came first: {kept}."))

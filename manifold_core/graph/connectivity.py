@@ -10,7 +10,7 @@ from scipy.sparse import csgraph
 from manifold_core.arrays import Floats, Integers
 from manifold_core.graph.brute_force import Points, centred_on, squared_norms
 from manifold_core.graph.edges import Graph, Structure, find_pieces, find_structure, largest_first
-from manifold_core.graph.neighbours import Neighbours
+from manifold_core.graph.search import Neighbours
 from manifold_core.graph.ties import TIE_TOLERANCE, tie_ranks
 from manifold_core.runtime.progress import report
 

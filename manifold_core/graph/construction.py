@@ -9,8 +9,8 @@ from manifold_core.graph.classes import class_graph, usable_classes, within_clas
 from manifold_core.graph.connectivity import open_groups
 from manifold_core.graph.distinct import replicate_size
 from manifold_core.graph.edges import Graph
-from manifold_core.graph.neighbours import MAX_EDGES
 from manifold_core.graph.point_set import PointSet, stage, structure_of, undirected
+from manifold_core.graph.search import MAX_EDGES
 from manifold_core.notes import remark, warning
 from manifold_core.wording import counted
 

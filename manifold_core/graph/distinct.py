@@ -13,7 +13,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from manifold_core.arrays import Floats, Integers, chunks, scattered
-from manifold_core.graph.neighbours import Neighbours
+from manifold_core.graph.search import Neighbours
 from manifold_core.graph.spaces import DistanceTable, Space, SparsePoints
 from manifold_core.pickling import Versioned
 

@@ -23,7 +23,7 @@ from manifold_core.errors import DataError
 from manifold_core.graph.connectivity import WIDEST_SEARCH, smallest_connecting_k
 from manifold_core.graph.distinct import Distinct, find_copies, find_replicates
 from manifold_core.graph.edges import Graph, Structure, find_structure
-from manifold_core.graph.neighbours import Neighbours
+from manifold_core.graph.search import Neighbours
 from manifold_core.graph.spaces import Space, check_size, space_of
 from manifold_core.parameters import check
 

@@ -14,8 +14,8 @@ import numpy as np
 from manifold_core.arrays import Floats, Integers, Mask, scattered, seeded_sample
 from manifold_core.graph.distinct import Distinct
 from manifold_core.graph.edges import find_pieces, largest_first
-from manifold_core.graph.neighbours import Neighbours
 from manifold_core.graph.point_set import PointSet, stage
+from manifold_core.graph.search import Neighbours
 from manifold_core.graph.spaces import Space
 from manifold_core.notes import remark, warning
 from manifold_core.wording import counted

@@ -19,7 +19,7 @@ from manifold_core.arrays import Floats, Integers, chunks
 from manifold_core.errors import DataError, SettingError
 from manifold_core.graph.brute_force import squared_norms
 from manifold_core.graph.edges import Graph
-from manifold_core.graph.neighbours import (
+from manifold_core.graph.search import (
     DIMENSION_NEIGHBOURS,
     MAX_EDGES,
     Neighbours,

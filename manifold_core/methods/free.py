@@ -10,9 +10,9 @@ from manifold_core.arrays import Floats, Integers, scattered
 from manifold_core.graph.connectivity import WIDEST_SEARCH
 from manifold_core.graph.construction import replicate_notes
 from manifold_core.graph.edges import Graph, Weights
-from manifold_core.graph.neighbours import Neighbours
 from manifold_core.graph.point_set import PointSet, stage, structure_of
 from manifold_core.graph.rows import Rows
+from manifold_core.graph.search import Neighbours
 from manifold_core.methods.base import Embedder, require_axes
 from manifold_core.notes import warning
 from manifold_core.solvers.linear import numerical_rank

@@ -61,7 +61,7 @@ class Method:
         return self.key, self.registration
 
     @contextmanager
-    def failing_plainly(self) -> Iterator[None]:
+    def wrapping_errors(self) -> Iterator[None]:
         """Turn any error of a registered estimator into a `LabError`, so only its panel fails."""
         try:
             yield

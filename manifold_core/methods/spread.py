@@ -12,8 +12,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from manifold_core.arrays import Floats, Mask, chunks
 from manifold_core.errors import SettingError
-from manifold_core.graph.neighbours import Neighbours
 from manifold_core.graph.point_set import PointSet, stage
+from manifold_core.graph.search import Neighbours
 from manifold_core.methods.free import FreeEmbedder
 from manifold_core.notes import remark
 from manifold_core.parameters import PARAMETERS

@@ -5,9 +5,9 @@ from scipy.sparse import csgraph
 
 from manifold_core.arrays import Floats, Integers, Mask, chunks
 from manifold_core.graph.edges import Graph, find_pieces
-from manifold_core.graph.neighbours import Neighbours
 from manifold_core.graph.point_set import PointSet, stage
 from manifold_core.graph.rows import choose_rows
+from manifold_core.graph.search import Neighbours
 from manifold_core.scores.quality import MAX_SCORED
 
 _TRUE_DETOUR, _TRUE_SHARE = 3.0, 0.1

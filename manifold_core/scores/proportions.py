@@ -3,8 +3,8 @@
 import numpy as np
 
 from manifold_core.arrays import Floats
-from manifold_core.graph.neighbours import Neighbours
 from manifold_core.graph.point_set import PointSet
+from manifold_core.graph.search import Neighbours
 
 EDGES_PER_POINT = 10
 _MAX_POINTS = 5000

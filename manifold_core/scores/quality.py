@@ -9,8 +9,8 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from manifold_core.arrays import Floats, Integers, Mask, chunks
-from manifold_core.graph.neighbours import Neighbours
 from manifold_core.graph.point_set import PointSet, stage
+from manifold_core.graph.search import Neighbours
 
 SCORED_NEIGHBOURS = 10
 MAX_SCORED = 2000

@@ -10,7 +10,7 @@ from manifold_core.ui.lesson.cases import CASES, link_values
 from manifold_core.ui.lesson.contents import CASE_TITLES
 from pages.lesson import prose
 from pages.lesson.navigation import open_page
-from pages.widgets import messages, sliders, state, views
+from pages.widgets.shell import messages, sliders, state, views
 
 _SLIDER_LABELS = {
     "k": "Neighbours, k",

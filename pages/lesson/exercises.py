@@ -13,7 +13,9 @@ from manifold_core.ui.lesson.exercises import STEP_NAMES, Exercise
 from manifold_core.ui.lesson.worked import Table
 from manifold_core.wording import counted
 from pages.lesson import prose, workbench
-from pages.widgets import downloads, messages, state, upload
+from pages.widgets.data import upload
+from pages.widgets.saving import downloads
+from pages.widgets.shell import messages, state
 
 _MOST_CHARACTERS = 5000
 

@@ -6,7 +6,7 @@ from manifold_core.data.builtin import BUILTINS
 from manifold_core.ui.lesson.contents import FAMILY_SETS
 from manifold_core.ui.lesson.family import MAX_DRAWN, family_figure
 from pages.lesson import prose
-from pages.widgets import messages, state
+from pages.widgets.shell import messages, state
 
 
 def chapter() -> None:

@@ -9,7 +9,7 @@ from manifold_core.ui.figures.scene import Panel
 from manifold_core.ui.lesson import eigenvectors, patch, roll
 from manifold_core.ui.lesson.contents import MOST_NEIGHBOURS, ROLL_SIZE
 from pages.lesson import prose, workbench
-from pages.widgets import sliders, state, views
+from pages.widgets.shell import sliders, state, views
 
 _MOST_IN_A_PATCH = 20
 

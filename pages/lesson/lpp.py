@@ -3,7 +3,7 @@
 from manifold_core.parameters import PARAMETERS
 from manifold_core.ui.lesson import graphs, projection_angle
 from pages.lesson import prose
-from pages.widgets import sliders, state, views
+from pages.widgets.shell import sliders, state, views
 
 
 def graph() -> None:

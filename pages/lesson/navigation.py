@@ -7,7 +7,8 @@ from typing import Any
 import streamlit as st
 
 from manifold_core.ui.link import LESSON_FIELDS
-from pages.widgets import fits, state
+from pages.widgets.methods import fits
+from pages.widgets.shell import state
 
 
 def open_page(page: str, values: Mapping[str, Any]) -> None:

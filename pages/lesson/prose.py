@@ -18,7 +18,7 @@ from manifold_core.arrays import Floats
 from manifold_core.ui.figures.scene import Panel
 from manifold_core.ui.figures.theme import Figure
 from manifold_core.ui.lesson.drawing import QuotedValues, enlarged
-from pages.widgets import sliders, state, views
+from pages.widgets.shell import sliders, state, views
 
 _HERE = Path(__file__).parent
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")

@@ -6,7 +6,7 @@ from manifold_core.ui.lesson import real_data
 from manifold_core.ui.lesson.contents import GAPS, NOISE_FEATURES
 from manifold_core.ui.lesson.drawing import Exhibit
 from pages.lesson import prose
-from pages.widgets import messages
+from pages.widgets.shell import messages
 
 
 def chapter() -> None:

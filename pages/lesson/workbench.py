@@ -13,7 +13,8 @@ from manifold_core.errors import DataError
 from manifold_core.ui.lesson import documents, parsing, workbench, worked
 from manifold_core.ui.lesson.contents import BENCH_NEIGHBOURS, BENCH_POINTS, BY_HAND, PRESETS
 from pages.lesson import prose
-from pages.widgets import downloads, messages, sliders, state, views
+from pages.widgets.saving import downloads
+from pages.widgets.shell import messages, sliders, state, views
 
 _REGS = (0.0, 1e-3, 1e-2, 0.1, 1.0)
 _TS = (0.0, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0)

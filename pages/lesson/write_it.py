@@ -7,7 +7,8 @@ from manifold_core.export.tables import prepared_table
 from manifold_core.ui.lesson import slips
 from manifold_core.ui.lesson.contents import SLIP_NEIGHBOURS, SLIPS
 from pages.lesson import navigation, prose
-from pages.widgets import downloads, sliders, state
+from pages.widgets.saving import downloads
+from pages.widgets.shell import sliders, state
 
 
 def chapter() -> None:

@@ -5,7 +5,7 @@ from sklearn.datasets import load_iris
 from sklearn.manifold import LocallyLinearEmbedding
 
 from manifold_core import textbook
-from manifold_core.analysis.elsewhere import (
+from manifold_core.analysis.checker.elsewhere import (
     check_by_formulas,
     compare_with_panel,
     formula_parameters,

@@ -18,8 +18,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from manifold_core import LPP, load
-from manifold_core.analysis.held_out import held_out
 from manifold_core.analysis.recognition import Entry, Protocol, recognise, trial
+from manifold_core.analysis.recognition.held_out import held_out
 from manifold_core.analysis.recognition.splits import SmallClasses, labelled_rows
 from manifold_core.data.builtin import builtin
 from manifold_core.data.dataset import Dataset

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_digits, make_blobs
 
-from manifold_core.analysis.held_out import held_out
+from manifold_core.analysis.recognition.held_out import held_out
 from manifold_core.analysis.sweep import sweep
 from manifold_core.analysis.sweep.series import after_pca
 from manifold_core.analysis.sweep.warnings import warnings_about

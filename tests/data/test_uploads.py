@@ -95,7 +95,7 @@ def test_only_the_workspace_holds_a_file_so_a_removed_one_is_freed(app):
     send(turn_to(app, "compare"), ("more.csv", table(11)), to="further")
     send(app, ("places.csv", table(12)), to="coordinates")
     assert len(headless.panels(app)) == 3
-    identity = next(v for v in headless.views(app, "cargo"))["content"]["points"]["identity"]
+    identity = next(v for v in headless.views(app, "attachment"))["content"]["points"]["identity"]
     event = {"identity": identity, "points": list(range(15))}
     headless.workspace(app).visit.selection_event = event
     click(headless.changed(app), "Embed only these")

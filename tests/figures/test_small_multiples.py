@@ -8,8 +8,8 @@ from manifold_core.analysis.sweep import sweep
 from manifold_core.data.builtin import builtin
 from manifold_core.pipeline import prepare
 from manifold_core.ui.figures import theme
-from manifold_core.ui.figures.sensitivity import pictures
-from manifold_core.ui.figures.small_multiples import small_multiples
+from manifold_core.ui.figures.sweep.frames import pictures
+from manifold_core.ui.figures.sweep.small_multiples import small_multiples
 
 
 def test_each_frame_has_its_points_where_they_belong_in_their_classes_colours():

@@ -9,9 +9,9 @@ from manifold_core.analysis.sweep import sweep
 from manifold_core.cache import StageCache
 from manifold_core.data.builtin import builtin
 from manifold_core.pipeline import Settings, embed, prepare
-from manifold_core.ui.figures.sweep_choices import choices_for, variants_of
-from manifold_core.ui.figures.sweep_curves import leading_curve, other_curves
-from manifold_core.ui.figures.sweep_file import sweep_page
+from manifold_core.ui.figures.sweep.choices import choices_for, variants_of
+from manifold_core.ui.figures.sweep.curves import leading_curve, other_curves
+from manifold_core.ui.figures.sweep.offline_file import sweep_page
 from manifold_core.ui.figures.theme import unpacked
 
 PREPARED = prepare(builtin("s-curve", 200, noise=0.05, seed=4))

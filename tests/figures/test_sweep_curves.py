@@ -6,8 +6,8 @@ from manifold_core.analysis.sweep import sweep
 from manifold_core.analysis.sweep.series import parameter_grid
 from manifold_core.data.builtin import builtin
 from manifold_core.pipeline import Settings, prepare
-from manifold_core.ui.figures.sensitivity import scrubber
-from manifold_core.ui.figures.sweep_curves import is_constant
+from manifold_core.ui.figures.sweep.curves import is_constant
+from manifold_core.ui.figures.sweep.frames import scrubber
 from manifold_core.ui.figures.theme import unpacked
 
 

@@ -15,8 +15,8 @@ from manifold_core.graph.connectivity import (
     smallest_connecting_k,
 )
 from manifold_core.graph.edges import Graph, find_pieces, find_structure
-from manifold_core.graph.neighbours import nearest, nearest_in_table
 from manifold_core.graph.point_set import PointSet
+from manifold_core.graph.search import nearest, nearest_in_table
 
 
 def zero_eigenvalues(graph):

@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist
 
 from manifold_core.graph import brute_force
 from manifold_core.graph.distinct import find_distinct
-from manifold_core.graph.neighbours import nearest, nearest_in_table
+from manifold_core.graph.search import nearest, nearest_in_table
 from manifold_core.graph.ties import tie_ranks
 
 
@@ -114,7 +114,7 @@ INTERRUPTED = """
 import os, signal, sys, threading
 import numpy as np
 from scipy.spatial import KDTree
-from manifold_core.graph.neighbours import nearest
+from manifold_core.graph.search import nearest
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 query, once = KDTree.query, threading.Lock()

@@ -8,8 +8,8 @@ import pytest
 from scipy.linalg import eigh, orth
 from scipy.spatial.distance import cdist, pdist
 
+from manifold_core.analysis.checker.elsewhere import compare_with_panel
 from manifold_core.analysis.checker.verdict import check
-from manifold_core.analysis.elsewhere import compare_with_panel
 from manifold_core.export.spreadsheet import csv_bytes
 from manifold_core.export.tables import prepared_table
 from manifold_core.pipeline import Settings, embed

@@ -7,8 +7,8 @@ from sklearn.manifold import trustworthiness
 from textbook import neighbours, roll, worst_r2
 
 from manifold_core import LLE, LPP
-from manifold_core.graph.neighbours import nearest
 from manifold_core.graph.point_set import PointSet
+from manifold_core.graph.search import nearest
 from manifold_core.scores.align import procrustes, sign_flips
 from manifold_core.scores.proportions import metric_correction
 from manifold_core.scores.quality import MAX_SCORED, agreement, local_error, scorer_of

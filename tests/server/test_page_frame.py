@@ -123,7 +123,7 @@ def test_a_large_recognition_raises_the_question(shared):
 def test_warnings_come_first_and_look_different():
     def show():
         from manifold_core.notes import remark, warning
-        from pages.widgets import messages
+        from pages.widgets.shell import messages
 
         messages.notes([remark("a", "done"), "plain"], ["aside", warning("b", "<b>beware")])
 

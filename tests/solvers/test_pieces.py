@@ -7,7 +7,7 @@ from scipy.stats import spearmanr
 from sklearn.datasets import make_blobs
 
 from manifold_core.graph.edges import find_pieces
-from manifold_core.graph.neighbours import nearest
+from manifold_core.graph.search import nearest
 from manifold_core.solvers.pieces import CLEARANCE, solve_pieces
 from manifold_core.solvers.spectrum import laplacian_spectrum
 

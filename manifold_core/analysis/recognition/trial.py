@@ -15,8 +15,8 @@ from manifold_core.arrays import Floats, Integers
 from manifold_core.data.dataset import Dataset
 from manifold_core.data.prepare import Preparation, Preparer, principal_axes
 from manifold_core.errors import LabError
-from manifold_core.graph.neighbours import nearest
 from manifold_core.graph.point_set import PointSet
+from manifold_core.graph.search import nearest
 from manifold_core.methods.base import TooManyAxes
 from manifold_core.pipeline import fitted
 from manifold_core.runtime.progress import report
@@ -94,7 +94,7 @@ class Trial:
         predicted: dict[int, Integers] = {}
         try:
             for model, served in self._fits(reduction, wanted, nested):
-                with reduction.settings.method_info.failing_plainly():
+                with reduction.settings.method_info.wrapping_errors():
                     old = model.embedding_
                     new = np.asarray(model.transform(self._rows(reduction.pca)[1]))
                 predicted.update(self._classified(old, new, served))

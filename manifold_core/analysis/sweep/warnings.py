@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from manifold_core.analysis.held_out import FOLDS, held_out
+from manifold_core.analysis.recognition.held_out import FOLDS, held_out
 from manifold_core.analysis.sweep.choice import FEW_KS, Choice, choose_k, rank_of, scores_by_k
 from manifold_core.analysis.sweep.diagnosis import way_out
 from manifold_core.analysis.sweep.series import after_pca, pca_scores, pca_sizes, usable_ks

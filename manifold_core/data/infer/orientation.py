@@ -13,7 +13,7 @@ from manifold_core.data import limits
 from manifold_core.data.cells import is_number, text_of
 from manifold_core.data.infer.blocks import like_named, restarts_of, sampled_numbers
 from manifold_core.data.infer.pictures import find_pictures
-from manifold_core.data.matrix import spread_ratio
+from manifold_core.data.matrix import scale_ratio
 from manifold_core.data.parsed import Parsed
 from manifold_core.wording import counted, quoted
 
@@ -139,7 +139,7 @@ def table_evidence(parsed: Parsed, labels: pd.DataFrame | None) -> Evidence:
     if not (signs or replicates or (len(table) >= 1000 and len(columns) >= 6)):
         return Evidence()
     values = table[columns].iloc[:: max(1, len(table) // 2000)].to_numpy(float, na_value=np.nan)
-    ratio = spread_ratio(values)
+    ratio = scale_ratio(values)
     if ratio <= _OTHER_SCALE and _columns_agree(values):
         signs.append("the values rise and fall together, on one scale")
         if replicates and len(columns) >= 20 and len(table) >= 1000:

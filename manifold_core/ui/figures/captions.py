@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from importlib.metadata import version
 
-from manifold_core.analysis.elsewhere import ELSEWHERE
+from manifold_core.analysis.checker.elsewhere import ELSEWHERE
 from manifold_core.notes import as_note
 from manifold_core.pipeline import Prepared, Result, Settings
 from manifold_core.scores.assess import Scores

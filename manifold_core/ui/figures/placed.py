@@ -25,7 +25,7 @@ def add_placed(
     """
     far = np.zeros(len(coordinates), dtype=bool) if far is None else far
     rows = seeded_sample(len(coordinates), _MAX_DRAWN)
-    points = scene.spread(coordinates)[rows]
+    points = scene.jitter(coordinates)[rows]
     marker = {"color": theme.RED, "line": {"color": "#ffffff", "width": 1}}
     size = 13 if len(rows) <= 50 else 9
     for name, flagged, symbol, remark in (

@@ -97,7 +97,7 @@ def panel(
     equal: bool | None = None,
     far: Mask | None = None,
 ) -> Panel:
-    """One picture of the drawn points, in two or three dimensions; see `spread` for one.
+    """One picture of the drawn points, in two or three dimensions; see `jitter` for one.
 
     The `far` points are ringed. Those that `beyond` lists are drawn at the edge of the picture.
 
@@ -160,7 +160,7 @@ def _box(names: Sequence[str]) -> list[Trace]:
     ]
 
 
-def spread(coordinates: Floats) -> Floats:
+def jitter(coordinates: Floats) -> Floats:
     """Give points on a line a second, random coordinate, so that they do not hide each other."""
     if coordinates.shape[1] > 1:
         return coordinates
@@ -174,7 +174,7 @@ def failed_panel(key: str, title: str, message: str) -> Panel:
 def input_panel(prepared: Prepared, drawn: Integers, results: Sequence[Result] = ()) -> Panel:
     """The data, with the first result's graph and the first linear method's plane."""
     view = input_view(prepared)
-    points = spread(view.coordinates)[drawn]
+    points = jitter(view.coordinates)[drawn]
     shown = panel("input", "Input", points, view.names, far=view.far[drawn])
     n, features = prepared.X.shape
     shown["subtitle"] = (
@@ -215,7 +215,7 @@ def embedding_panel(
     """
     proportions = result.settings.true_proportions
     in_pieces = result.pieces is not None and result.pieces.max() > 0
-    points = spread(result.coordinates[:, axes])[drawn]
+    points = jitter(result.coordinates[:, axes])[drawn]
     shown = panel(
         key,
         title,

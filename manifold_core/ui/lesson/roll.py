@@ -79,13 +79,13 @@ def neighbour_panels(k: int) -> list[scene.Panel]:
 def neighbour_values(point: int, k: int) -> QuotedValues:
     found = roll().point_set().neighbours(k)
     patch = roll().X[[point, *found.indices[point]]]
-    spread = np.linalg.svd(patch - patch.mean(axis=0), compute_uv=False) ** 2
+    variances = np.linalg.svd(patch - patch.mean(axis=0), compute_uv=False) ** 2
     return {
         "n": ROLL_SIZE,
         "point": point + 1,
         "k": k,
         "reach": np.sqrt(found.squared_distances[point, -1]),
-        "flat": spread[:2].sum() / spread.sum(),
+        "flat": variances[:2].sum() / variances.sum(),
         "edges": found.indices.size,
         "shortcuts": len(shortcuts(roll(), found.graph())),
     }

@@ -16,7 +16,7 @@ loadPlotly(plotlyUrl);
 
 // Large parts that seldom change travel in a component of their own, which Streamlit then does
 // not send again. A view waits until the part with the right digest is here.
-const cargo = new Map();
+const attachments = new Map();
 // No view is shown before the styles are in force, however busy the computer is.
 const styles = element("style");
 
@@ -25,8 +25,8 @@ async function update(mount) {
   // Views that only one page needs are fetched when it is opened.
   const View = KINDS[kind] ?? (await import(`./${kind}.js`)).default;
   const { data, parentElement } = mount.component;
-  const held = data.cargo && cargo.get(data.cargo.name);
-  mount.waiting = !styles.textContent || held?.digest !== data.cargo?.digest;
+  const held = data.attachment && attachments.get(data.attachment.name);
+  mount.waiting = !styles.textContent || held?.digest !== data.attachment?.digest;
   if (mount.gone || mount.waiting) return;
   const send = (event, value) => sendEvent(mount.component, event, value);
   mount.view ??= new View(parentElement, { plotlyUrl, blankPage, send });
@@ -50,7 +50,9 @@ const CARRIERS = {
     // This module may run before Streamlit adds its own rules, which ours must follow to win.
     document.head.append(styles);
   },
-  cargo: (data) => cargo.get(data.name)?.digest === data.digest || cargo.set(data.name, data),
+  attachment(data) {
+    if (attachments.get(data.name)?.digest !== data.digest) attachments.set(data.name, data);
+  },
   frames: (data) => drags.offer(data),
   answer({ serial }) {
     const components = [...mounts.values()].map(({ component }) => component);

@@ -1,4 +1,4 @@
-// The views' events on their way to the server (see pages/widgets/views.py).
+// The views' events on their way to the server (see pages/widgets/shell/views.py).
 //
 // Streamlit drops what is sent without a connection. So each event has a serial number, and the
 // last of each kind is kept until a run of the page has answered it.

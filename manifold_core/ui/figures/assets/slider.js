@@ -1,4 +1,4 @@
-// A slider that reports while it is dragged (see pages/widgets/sliders.py).
+// A slider that reports while it is dragged (see pages/widgets/shell/sliders.py).
 
 import { element } from "./dom.js";
 import { Frames } from "./frames.js";

@@ -1,0 +1,1 @@
+"""Choosing, uploading, reading and scaling the data."""

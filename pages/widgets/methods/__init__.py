@@ -1,0 +1,1 @@
+"""The methods' controls, the recommendation, and the fits that follow from them."""

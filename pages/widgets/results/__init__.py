@@ -1,0 +1,1 @@
+"""What a page shows of its fits: pictures, scores, warnings and loadings."""

@@ -1,0 +1,1 @@
+"""Selected and found rows, and what sets them apart."""

@@ -1,0 +1,1 @@
+"""The sections below the pictures on Sensitivity."""
