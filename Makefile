@@ -10,12 +10,15 @@ ANNDATA_PYTHON := .venv/anndata/$(notdir $(BIN))/python
 run: .venv/.app
 	$(BIN)/manifold-lab $(ARGS)
 
+# Without bytecode, every server and worker of the tests would compile the app again.
+test quick: export PYTHONDONTWRITEBYTECODE :=
+
 test: export ANNDATA_PYTHON := $(abspath $(ANNDATA_PYTHON))
 test: .venv/.test .venv/anndata/.installed
 	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal $(ARGS)
 
 quick: .venv/.test
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --quick $(ARGS)
+	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --quick $(ARGS)
 
 lint: .venv/.lint node_modules/.installed
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 import asyncio
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from starlette.routing import Router
@@ -19,7 +20,10 @@ def posted(url, body, query=b""):
         sent.append(message)
 
     scope = {"type": "http", "method": "POST", "path": f"/{url}", "headers": []}
-    asyncio.run(Router(web.routes())(scope | {"query_string": query}, receive, send))
+    # Playwright may have a loop running in this thread.
+    ThreadPoolExecutor(1).submit(
+        asyncio.run, Router(web.routes())(scope | {"query_string": query}, receive, send)
+    ).result()
     return sent[0]["status"], json.loads(sent[1]["body"] or "null")
 
 

@@ -6,6 +6,7 @@ import io
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -115,7 +116,10 @@ def test_a_page_gets_the_script_and_a_download_stays_as_it_is(prefix, monkeypatc
             sent.append(message)
 
         scope = {"type": "http", "path": prefix + path, "headers": [(b"accept", b"text/html")]}
-        asyncio.run(web.PagePreloads(HTMLResponse(content))(scope, None, send))
+        # Playwright may have a loop running in this thread.
+        ThreadPoolExecutor(1).submit(
+            asyncio.run, web.PagePreloads(HTMLResponse(content))(scope, None, send)
+        ).result()
         return sent[1]["body"]
 
     assert SCRIPT in body_at("/") and SCRIPT in body_at("/compare")
