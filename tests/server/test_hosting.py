@@ -1,13 +1,17 @@
 """Which limits a server gets, and what counts as quick, long or refused under them."""
 
+from pathlib import Path
+
 import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from manifold_core.cli.main import parser
 from manifold_core.errors import SettingError
 from manifold_core.runtime.cost import SAMPLES, Cost, Limits, Tier, sample_size, tier, total
 from manifold_core.ui.server.hosting import LOOPBACK, decide
+from manifold_core.ui.server.launcher import jupyter_server
 from manifold_core.ui.server.limits import available_memory
 
 OWN, NAMED, ANY = [*LOOPBACK], [*LOOPBACK, "lab.test"], ["*"]
@@ -85,3 +89,11 @@ def test_a_sample_is_offered_exactly_if_one_is_allowed(n, fixed, seconds_per_row
 
     allowed = [size for size in SAMPLES if size < n and tier(cost_of(size), ROOM) < Tier.REFUSED]
     assert sample_size(n, cost_of, ROOM) in (allowed or [None])
+
+
+def test_jupyter_starts_a_shared_server_and_finds_its_icon():
+    server = jupyter_server()
+    words = [word.format(port=9000) for word in server["command"]]
+    flags = parser().parse_args(words[words.index("manifold_core") + 1 :])
+    assert (flags.port, flags.limits, flags.no_browser) == (9000, "shared", True)
+    assert Path(server["launcher_entry"]["icon_path"]).is_file()

@@ -85,7 +85,7 @@ def jupyter_server() -> dict[str, Any]:
         "timeout": 60,
         "launcher_entry": {
             "title": "Manifold Lab",
-            "icon_path": str(app_script().parent / "pages" / "widgets" / "icon.svg"),
+            "icon_path": str(app_script().parent / "pages" / "widgets" / "shell" / "icon.svg"),
         },
     }
 
