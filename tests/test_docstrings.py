@@ -22,7 +22,8 @@ def undocumented(names, public):
 
 @pytest.mark.parametrize("public", [*PUBLIC, Preparation, Settings, embed, prepare])
 def test_a_docstring_names_every_parameter_and_has_an_example(public):
-    names = [name for name in inspect.signature(public).parameters if not name.startswith("_")]
+    parameters = inspect.signature(public).parameters.values()
+    names = [one.name for one in parameters if one.kind != one.VAR_KEYWORD and one.name[0] != "_"]
     assert not undocumented(names, public)
     assert ">>>" in public.__doc__
 
