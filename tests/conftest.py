@@ -1,8 +1,13 @@
+import gc
+import os
 import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import is_hypothesis_test, settings
+
+# The workers of a parallel run fill the cores, and BLAS's threads would only wait for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -17,6 +22,25 @@ def pytest_addoption(parser):
     )
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers(config):
+    """A browser test waits for half of its time, so one more worker keeps the cores busy."""
+    from joblib import cpu_count
+
+    return cpu_count() + (0 if config.getoption("quick") else 1)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """The modules and the tests stay for good, so the garbage collector need not search them."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def pytest_ignore_collect(collection_path, config):
     if config.getoption("quick") and collection_path.parent == Path(__file__).parent:
         return collection_path.name not in QUICK or None
@@ -24,6 +48,8 @@ def pytest_ignore_collect(collection_path, config):
 
 
 def pytest_collection_modifyitems(config, items):
+    # The slow tests start first, and the quick ones even out the workers at the end.
+    items.sort(key=lambda item: item.path.parent.name != "browser")
     if config.getoption("quick"):
         items[:] = [
             item

@@ -29,6 +29,10 @@ BUSY = """() => [
         [data-testid=stBidiComponentRegular]:not([aria-busy=false])`)]
         .map((node) => node.outerHTML.slice(0, 150)),
 ].filter(Boolean)"""
+# Streamlit's own is four times ours, so this shows whose styles are in force.
+PAGE_MARGIN = (
+    "getComputedStyle(document.querySelector('[data-testid=stMainBlockContainer]')).paddingLeft"
+)
 # Streamlit waits 200 ms for further keys. The page's own clock keeps that order under any load.
 _PAUSE = "new Promise((resume) => setTimeout(() => requestAnimationFrame(resume), 230))"
 _INK = """(canvas) => canvas.hidden ? 0 : canvas.getContext('2d')

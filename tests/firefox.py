@@ -9,8 +9,18 @@ from contextlib import contextmanager
 
 from websockets.sync.client import connect
 
-# With no proxy and no names to look up, none of Firefox's own services can leave the machine.
-_PREFERENCES = {"webgl.disabled": True, "network.proxy.type": 0, "network.dns.disabled": True}
+_FINE_POINTER_THAT_HOVERS = 6
+_PREFERENCES = {
+    "webgl.disabled": True,
+    # With no proxy and no names to look up, none of Firefox's own services can leave the machine.
+    "network.proxy.type": 0,
+    "network.dns.disabled": True,
+    # Without a screen Firefox reports no mouse, and the app would offer the tools for touch.
+    "ui.primaryPointerCapabilities": _FINE_POINTER_THAT_HOVERS,
+    "ui.allPointerCapabilities": _FINE_POINTER_THAT_HOVERS,
+    # Every frame is painted in software.
+    "layout.frame_rate": 15,
+}
 _PATIENCE_SECONDS = 180
 
 

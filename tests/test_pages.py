@@ -86,12 +86,13 @@ def test_sensitivity_draws(table, query):
 @every_setting
 @every_usable_table
 def test_recognition_draws_where_the_classes_can_be_split(table, query):
-    app = with_table("recognition", table, **query)
+    # Tuning would replace the awkward settings, so it is tried with the defaults alone.
+    app = with_table("recognition", table, choose="fixed" if query else "tuned", **query)
     if table in TOO_FEW_FOR_CLASSES:
         assert "too few members" in errors(app)
     else:
         assert errors(app) == ""
-        assert len(views(app, "chart")) == 3
+        assert len(views(app, "chart")) == 2
 
 
 @pytest.mark.parametrize("table", ["three rows", "one column", "wide"])

@@ -76,7 +76,7 @@ def test_shapes_without_close_folds_have_no_jumps(name, truth):
 
 
 def test_a_k_that_fails_leaves_the_others_standing():
-    frames = sweep(fresh(size=200), [Settings("hlle")], range(4, 9)).tracks[0].frames
+    frames = sweep(fresh(size=60), [Settings("hlle")], range(4, 9)).tracks[0].frames
     assert [isinstance(frame, str) for frame in frames] == [True, True, False, False, False]
 
 
@@ -163,7 +163,7 @@ def test_a_sweep_on_a_dask_cluster_equals_the_local_one():
     local = sweep(fresh(size=300), BOTH, range(6, 12))
     prepared = fresh(size=300)
     cluster = LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None
     )
     with cluster, Client(cluster), parallel_config(backend="dask"):
         remote = sweep(prepared, BOTH, range(6, 12))

@@ -22,7 +22,7 @@ STILL = """{
 expect.set_options(timeout=60_000)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def browser():
     # The shell draws as Chromium does, without the cost of a window's own toolbars.
     path = driving.chromium_path("chromium-headless-shell")
@@ -33,14 +33,14 @@ def browser():
         yield browser
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def server(browser, tmp_path_factory):
     elsewhere = tmp_path_factory.mktemp("elsewhere")
     with driving.Server(cwd=elsewhere, env={"SCIKIT_LEARN_DATA": str(elsewhere)}) as server:
         yield server
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def spare_tabs():
     """A tab that has compiled Streamlit and Plotly opens the app in half the time."""
     return []

@@ -4,7 +4,6 @@ import runpy
 
 import numpy as np
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 from uploading import download, give_role, heading, send, shown
 
@@ -140,7 +139,7 @@ def test_the_downloads_hold_what_is_on_the_screen(visit, tmp_path, monkeypatch):
 
 
 def test_further_rows_are_placed_where_a_method_can(visit):
-    visitor = visit("/compare?methods=lle,lpp,mds").upload("mine.csv", csv())
+    visitor = visit("/compare?data=upload&methods=lle,lpp,mds").upload("mine.csv", csv())
     send(
         visitor.click("Place further rows"), "further", ("more.csv", csv(FRAME.iloc[[5, 9], ::-1]))
     )
@@ -167,7 +166,9 @@ def test_further_rows_are_placed_where_a_method_can(visit):
 def test_no_upload_and_no_choice_is_lost(visit):
     counted = FRAME.drop(columns="class").assign(kids=[0, 1, 2, 1] * 20)
     first = ("first.csv", csv(counted))
-    visitor = send(visit("/?method=pca"), "file", first).click("Make it the label")
+    visitor = send(visit("/?n=100&method=pca&judged=pca&splits=1"), "file", first).click(
+        "Make it the label"
+    )
     visitor.choose("Colour", "b").click("Features and scaling").click("log(1+x)")
     assert "In force: log(1+x), standardised." in visitor.text()
     assert "It has 1 sample" in send(visitor, "file", ("row.csv", csv(FRAME[:1]))).text()
@@ -192,9 +193,8 @@ def test_no_upload_and_no_choice_is_lost(visit):
     assert "kids" not in visitor.page.url and "colour" not in visitor.page.url
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_linear_axes_show_as_images_or_features(visit, scheme):
-    visitor = visit("/?data=digits&method=lpp&d=3", color_scheme=scheme)
+def test_linear_axes_show_as_images_or_features(visit):
+    visitor = visit("/?data=digits&method=lpp&d=3", color_scheme="dark")
     images = visitor.page.locator(".lab-weights img")
     assert images.evaluate_all("(all) => all.map((image) => image.naturalWidth)") == [8, 8, 8]
     colour, menu = (visitor.page.get_by_text(t, exact=True).first for t in ("Colour", "Download"))

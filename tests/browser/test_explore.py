@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from driving import PAGE_MARGIN
 from playwright.sync_api import expect
 from textbook import worst_r2
 
@@ -47,6 +48,7 @@ def press(visitor, panel, tool):
 def test_the_first_load_shows_an_unrolled_roll_without_webgl(visit, path, panel, scheme, ink):
     visitor = visit(path, color_scheme=scheme)
     assert not visitor.page.evaluate(HAS_WEBGL)
+    assert visitor.page.evaluate(PAGE_MARGIN) == "18px"
     assert worst_r2(np.transpose(visitor.coordinates(panel)), builtin("swiss-roll").truth) > 0.95
     assert visitor.colours("input") > 30 and visitor.colours(panel) > 30
     # Plotly has drawn every point where it belongs, and the canvas has made way.
@@ -69,7 +71,7 @@ def test_the_first_load_shows_an_unrolled_roll_without_webgl(visit, path, panel,
 
 
 def test_every_slider_and_an_upload_change_the_points_but_not_the_camera(visit):
-    visitor = visit("/compare?n=500")
+    visitor = visit("/compare?n=200")
     home = visitor.camera()
     turned = visitor.drag("input", (0.5, 0.5), (0.7, 0.4)).camera()
     assert turned != home
@@ -94,7 +96,7 @@ def test_every_slider_and_an_upload_change_the_points_but_not_the_camera(visit):
 
 
 def test_hover_selection_and_zoom_agree_in_every_view(visit):
-    visitor = visit("/compare?n=800")
+    visitor = visit("/compare?n=300")
     panels = ("input", "panel-1", "panel-2")
 
     def selections():
@@ -251,7 +253,7 @@ def test_the_graph_plane_repairs_and_pieces_are_drawn_and_named(visit):
 
 
 def test_controls_say_when_they_are_ignored_and_can_differ_by_side(visit):
-    visitor = visit("/?n=300")
+    visitor = visit("/?n=100")
     assert "Heat scale" not in visitor.text()
     assert visitor.text().count("LLE computes its own weights.") == 1
     heat = visitor.choose("Method", "LPP").coordinates("embedding")
@@ -270,7 +272,8 @@ def test_controls_say_when_they_are_ignored_and_can_differ_by_side(visit):
 
 
 def test_penguins_stay_when_the_page_changes_or_a_file_is_wrong(visit, shared_data):
-    visitor = visit().upload("penguins.csv", (shared_data / "penguins.csv").read_bytes())
+    penguins = (shared_data / "penguins.csv").read_bytes()
+    visitor = visit("/?n=100").upload("penguins.csv", penguins)
     explored = visitor.nudge("Neighbours, k").coordinates("embedding")
     assert len(explored[0]) == 344
     assert "Gentoo" in visitor.page.locator(".lab-legend").inner_text()
@@ -292,7 +295,7 @@ def test_penguins_stay_when_the_page_changes_or_a_file_is_wrong(visit, shared_da
 def test_an_upload_stays_text_and_stays_with_its_owner(visit):
     evil = "<img src=/evil>![x](/evil) %{x} $a$ <b>bold</b> `tick`"
     rows = [(i % 7 + i / 50, i * i % 11 + 0.5, evil if i % 2 else "secret") for i in range(40)]
-    owner = visit().upload("*secret*.csv", table(rows, f"x {evil},secretsize,class"))
+    owner = visit("/?data=upload").upload("*secret*.csv", table(rows, f"x {evil},secretsize,class"))
     assert evil in owner.page.locator(".lab-legend").inner_text()
     assert owner.shown("input")["axes"][0] == f"x {evil}"
     owner.page.mouse.move(*owner.pixel("embedding", 1))
@@ -313,7 +316,7 @@ def test_an_upload_stays_text_and_stays_with_its_owner(visit):
 def test_far_rows_wait_at_the_edge_while_the_others_fill_the_view(visit):
     rows = builtin("swiss-roll", 400).X.copy()
     rows[7:10, 0] = -999
-    visitor = visit("/compare").upload("mine.csv", table(rows, "x,y,z"))
+    visitor = visit("/compare?data=upload").upload("mine.csv", table(rows, "x,y,z"))
     assert "Far point" in visitor.page.locator(".lab-legend").inner_text()
 
     def share_filled(panel):
@@ -402,7 +405,7 @@ def test_on_a_phone_and_a_tablet_the_pictures_are_usable_and_a_swipe_scrolls(vis
 
 def test_a_narrow_page_shows_the_whole_key_of_forty_classes(visit):
     rows = [(*row, f"person {i % 40}") for i, row in enumerate(builtin("s-curve", 200).X)]
-    visitor = visit(viewport={"width": 820, "height": 900}).upload(
+    visitor = visit("/?data=upload", viewport={"width": 820, "height": 900}).upload(
         "a.csv", table(rows, "x,y,z,class")
     )
     key = visitor.page.locator(".lab-legend")

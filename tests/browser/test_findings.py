@@ -38,7 +38,7 @@ def test_a_file_of_cells_leads_to_marker_genes_a_figure_and_a_copy(visit, shared
         umap, names = file["obsm/X_umap"][:], file["obs/index"].asstr()[:]
     away = np.linalg.norm(umap - np.median(umap[b_cells], axis=0), axis=1)
 
-    visitor = visit("/compare").upload(original.name, original.read_bytes())
+    visitor = visit("/compare?data=upload").upload(original.name, original.read_bytes())
     page = visitor.page
     visitor.click("Coordinates from elsewhere").choose("Panel to add", "X_umap")
     holds(visitor, ".lab-scores", "X_umap")

@@ -1,10 +1,10 @@
 import os
-import subprocess
-import sys
 
 import driving
 import pytest
 from firefox import firefox, firefox_path
+
+from manifold_core.cli.main import main
 
 PAGES = {
     "": ".lab-chart .js-plotly-plot",
@@ -53,7 +53,7 @@ def check_linked_views(tab):
 
 def test_every_page_and_a_saved_sweep_work_in_firefox(tab, server, tmp_path):
     settled = f"!({driving.BUSY})().length"
-    tab.open(f"{server.url}/?n=300")
+    tab.open(f"{server.url}/?n=300&range=8,10&judged=pca&splits=1")
     for path, content in PAGES.items():
         if path:
             tab.point(f"[data-testid=stTopNavLink][href*='/{path}']", (0.5, 0.5))
@@ -62,14 +62,15 @@ def test_every_page_and_a_saved_sweep_work_in_firefox(tab, server, tmp_path):
         )
         failures = "[data-testid=stException], [data-testid=stAlertContentError]"
         assert tab.evaluate(f"document.querySelector('{failures}')?.textContent") is None
+    assert tab.evaluate(driving.PAGE_MARGIN) == "18px"
 
     tab.point(".lab-slider input[aria-label^=Neighbours]", (0.4, 0.5), (0.6, 0.5), (0.345, 0.5))
     tab.wait_for(f"document.body.innerText.includes('Spectrum of LLE, k=9') && {settled}")
     check_linked_views(tab)
 
     saved = tmp_path / "sweep.html"
-    command = ["sweep", "swiss-roll", "--size", "300", "--k-min", "8", "--k-max", "10", "-o", saved]
-    subprocess.run([sys.executable, "-m", "manifold_core", *command], check=True)
+    flags = ["--size=300", "--k-min=8", "--k-max=10", "--k-only"]
+    assert main(["sweep", "swiss-roll", *flags, "-o", str(saved)]) == 0
     tab.open(saved.as_uri())
     check_linked_views(tab)
     before = tab.evaluate(f"{picture('panel-1')}.goal.x[0]")

@@ -34,9 +34,10 @@ def test_the_keyboard_reads_every_chapter_on_a_phone(learn):
     for place, title in enumerate(CHAPTERS.values()):
         if place:
             if title == CHAPTERS["real-data"]:
-                for case in list(CASE_TITLES.values())[1:]:
-                    page.get_by_role("button", name=f"Next · {case}").press("Enter")
-                    page.get_by_role("heading", name=case).wait_for()
+                _, second, *_, last = CASE_TITLES.values()
+                page.get_by_role("button", name=f"Next · {second}").press("Enter")
+                page.get_by_role("heading", name=second).wait_for()
+                visitor.settle().click(last)
             page.get_by_role("button", name=f"Next · {title}").press("Enter")
             page.get_by_role("heading", name=title).wait_for()
             drawn(visitor)
@@ -50,8 +51,10 @@ def test_the_keyboard_reads_every_chapter_on_a_phone(learn):
 
 def test_every_case_opens_with_one_click_and_hides_its_answer(learn):
     visitor = learn("chapter=breaks&case=wide&notch=2", color_scheme="dark")
-    for key, title in CASE_TITLES.items():
+    following = [*CASE_TITLES.values(), CHAPTERS["real-data"]][1:]
+    for (key, title), after in zip(CASE_TITLES.items(), following, strict=True):
         visitor.click(title)
+        assert visitor.page.get_by_role("button", name=f"Next · {after}").count() == 1
         assert visitor.page.get_by_role("heading", name=title).is_visible()
         assert "notch" not in visitor.page.url
         assert key == "small-k" or f"case={key}" in visitor.page.url
@@ -173,21 +176,27 @@ def test_presenting_mode_enlarges_type_and_marks(learn):
     assert_sound(visitor)
 
 
-@pytest.mark.parametrize(
-    "query",
-    [
-        *(f"chapter={chapter}" for chapter in CHAPTERS if chapter != "exercises"),
-        "chapter=workbench&bench_method=lpp&bench_d=2",
-        "chapter=breaks&case=new-points",
-    ],
-)
-def test_each_figure_fits_a_projector_with_its_controls(learn, query):
-    page = learn(f"{query}&present=1", viewport={"width": 1280, "height": 720}).page
-    room = 720 - page.locator("[data-testid=stHeader]").bounding_box()["height"]
-    exhibits = page.locator("[class*=st-key-exhibit]")
-    assert max(one.bounding_box()["height"] for one in exhibits.all()) <= room
-    parts = ".lab, [data-testid=stRadio], [data-testid=stNumberInput]"
-    assert page.locator(".st-key-lesson").locator(parts).count() == exhibits.locator(parts).count()
+def test_each_figure_fits_a_projector_with_its_controls(learn):
+    projector = {"width": 1280, "height": 720}
+    visitor = learn("chapter=why-reduce&present=1", viewport=projector)
+    page = visitor.page
+
+    def check():
+        room = 720 - page.locator("[data-testid=stHeader]").bounding_box()["height"]
+        exhibits = page.locator("[class*=st-key-exhibit]")
+        assert max(one.bounding_box()["height"] for one in exhibits.all()) <= room, page.url
+        parts = ".lab, [data-testid=stRadio], [data-testid=stNumberInput]"
+        everywhere = page.locator(".st-key-lesson").locator(parts)
+        assert everywhere.count() == exhibits.locator(parts).count(), page.url
+
+    for chapter, title in CHAPTERS.items():
+        if chapter != "exercises":
+            drawn(visitor.click(title))
+            assert page.locator(".st-key-lesson-title").inner_text() == title
+            check()
+    for query in "chapter=workbench&bench_method=lpp&bench_d=2", "chapter=breaks&case=new-points":
+        drawn(visitor.open(f"/learn?{query}&present=1"))
+        check()
 
 
 def test_bad_values_in_a_link_fall_back(learn):

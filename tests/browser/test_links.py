@@ -50,13 +50,13 @@ def test_presenting_mode_enlarges_type_and_marks(visit):
 
 
 def test_no_page_is_wider_than_a_tablet(visit):
-    for path in "/", "/compare", "/sensitivity":
-        visitor = visit(f"{path}?n=300&range=8,12", viewport={"width": 820, "height": 1180})
+    visitor = visit("/?n=300&range=8,12", viewport={"width": 820, "height": 1180})
+    for title in "Explore", "Compare", "Sensitivity":
+        visitor.go(title)
         for view in visitor.page.locator(".lab-panel, .lab-chart:not(.lab-more *)").all():
             box = view.bounding_box()
             assert box["width"] > 200
             assert box["x"] + box["width"] <= 820
-        visitor.page.close()
 
 
 def test_a_long_fit_is_announced_and_a_sample_offered(visit):

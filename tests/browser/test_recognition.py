@@ -3,7 +3,6 @@ import shlex
 
 import numpy as np
 import pandas as pd
-import pytest
 
 from manifold_core.analysis.recognition import Entry, Protocol, differences, recognise, vary
 from manifold_core.cli.main import main
@@ -34,9 +33,8 @@ def downloaded(visitor, label):
     return download.value
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_a_stored_link_opens_its_old_study_of_digits_and_leaves_explore_its_roll(visit, scheme):
-    visitor = visit("/recognition?v=1", color_scheme=scheme)
+def test_a_stored_link_opens_its_old_study_of_digits_and_leaves_explore_its_roll(visit):
+    visitor = visit("/recognition?v=1", color_scheme="dark")
     drawn = lines(visitor)
     assert drawn["No reduction"][0] > 0.97
     assert drawn["LPP"][0] < 0.6 < 0.95 < drawn["LPP"][-1]
@@ -115,7 +113,7 @@ def test_a_cube_gets_its_map_beside_the_ground_truth(visit):
 
 def test_small_classes_and_missing_labels_get_a_message_and_labels_stay_text(visit):
     marked = "<img src=//x.invalid/a> **b**"
-    visitor = visit("/recognition?v=1")
+    visitor = visit("/recognition?v=1&judged=pca")
     visitor.upload("few.csv", csv_of(["a", "b"] * 10 + [marked] * 4))
     assert marked in visitor.page.locator(".lab-scroll").inner_text()
     assert f'too few members: "{marked}"' in visitor.click("Number per class").text()

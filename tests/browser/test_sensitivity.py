@@ -85,6 +85,7 @@ def test_frames_and_red_edges_follow_the_slider_and_a_lasso_reaches_explore(visi
 def test_a_cell_of_the_map_loads_its_setting_and_no_text_overprints(visit):
     visitor = visit(SMALL)
     page = visitor.page
+    assert "Edge between folds" in page.locator(".lab-legend").inner_text()
     (curve,) = [chart.bounding_box() for chart in page.locator(".lab-chart:visible").all()]
     assert curve["y"] + curve["height"] <= 900
     for title in "More measures against k", "Several values of k side by side", SECOND_SETTING:
@@ -149,7 +150,7 @@ def test_the_views_are_styled_however_late_streamlits_own_scripts_come(browser, 
 
 
 def test_true_proportions_and_local_error(visit):
-    visitor = visit("/sensitivity?range=11,13&proportions=1&colour=Local+error")
+    visitor = visit("/sensitivity?sweep=lle&range=11,12&proportions=1&colour=Local+error")
     spreads = np.linalg.svd(np.cov(visitor.coordinates("panel-1")), compute_uv=False) ** 0.5
     assert spreads[0] > 3 * spreads[1]
     assert "Pictures and scores are in true proportions." in visitor.text()
@@ -158,8 +159,11 @@ def test_true_proportions_and_local_error(visit):
 
 def test_recommend_improves_the_picture_on_each_page(visit):
     truth = builtin("s-curve", 500).truth
-    for path, panel in ("/", "embedding"), ("/compare", "panel-1"), ("/sensitivity", "panel-1"):
-        visitor = visit(f"{path}?data=s-curve&n=500&k=5&reg=0.1&range=4,8")
+    query = "?data=s-curve&n=500&k=5&reg=0.1&range=4,8"
+    visitor = visit(f"/{query}")
+    for path, panel in (None, "embedding"), ("/compare", "panel-1"), ("/sensitivity", "panel-1"):
+        if path:
+            visitor.open(path + query)
         told = visitor.page.get_by_role("note", name="How many coordinates").get_attribute(
             "aria-label"
         )
@@ -168,7 +172,6 @@ def test_recommend_improves_the_picture_on_each_page(visit):
         visitor.click("Recommend settings")
         assert worst_r2(np.transpose(visitor.coordinates(panel)), truth) > 0.9
         assert re.search(r"LLE: k=\d+, reg=", visitor.text())
-        visitor.page.close()
 
 
 def test_a_sweep_taken_away_works_offline(visit, browser, tmp_path):
@@ -226,8 +229,6 @@ def test_a_sweep_taken_away_works_offline(visit, browser, tmp_path):
     reader.context.close()
 
 
-def test_the_key_names_edges_between_folds_only_if_the_sweep_has_some(visit):
-    key = visit(SMALL).page.locator(".lab-legend").inner_text()
-    assert "Edge between folds" in key
-    key = visit("/sensitivity?range=6,9").page.locator(".lab-legend").inner_text()
+def test_the_key_names_no_edges_between_folds_if_the_sweep_has_none(visit):
+    key = visit("/sensitivity?sweep=lle&range=6,7").page.locator(".lab-legend").inner_text()
     assert "Position along" in key and "Edge between folds" not in key

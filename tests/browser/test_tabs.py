@@ -68,10 +68,10 @@ def shared(browser, tmp_path_factory):
 
 
 def test_two_tabs_keep_their_own_files_and_never_change_each_other(visit):
-    first = visit("/?method=pca")
+    first = visit("/?n=100&method=pca")
     assert "tab=" not in first.page.url and "Copy link" not in first.text()
     send(first, "file", ("first.csv", table(40))).click("Features and scaling").click("log(1+x)")
-    second = send(another_tab(first, "/?method=pca"), "file", ("second.csv", table(60)))
+    second = send(another_tab(first, "/?n=100&method=pca"), "file", ("second.csv", table(60)))
     assert rows_drawn(reloaded(first)) == 40 and "In force: log(1+x)" in first.text()
     assert shown(first, "Data") == "Your file: first.csv"
     assert rows_drawn(reloaded(second)) == 60 and "log(1+x)." not in second.text()
