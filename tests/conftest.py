@@ -59,6 +59,12 @@ def pytest_collection_modifyitems(config, items):
         ]
 
 
+@pytest.fixture(autouse=True)
+def own_main_module(monkeypatch):
+    """Streamlit makes each page `__main__`, which a later test's new process would then run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """The folder of real files, which their terms keep out of the project."""

@@ -191,7 +191,7 @@ def test_the_loader_awaits_nothing_and_no_view_comes_before_its_styles(visit):
     visitor = visit("/?n=100")
     page = visitor.page
     # Outside a module, a top-level await is a syntax error.
-    loader = (Path(pages.__file__).parent / "widgets" / "loader.js").read_text(encoding="utf-8")
+    loader = (Path(pages.__file__).parent / "widgets/shell/loader.js").read_text(encoding="utf-8")
     page.evaluate("(source) => void new Function(source)", loader.replace("export default", ""))
     page.route(
         "**/component.js",
