@@ -115,7 +115,7 @@ def test_it_says_when_no_setting_helps(name, method, words):
 
 
 def test_the_sidebar_and_the_section_give_one_movement():
-    data = prepared(builtin("s-curve", 800, noise=0.15))
+    data = prepared(builtin("s-curve", noise=0.15))
     advice = advise(data, Settings())
     k = advice.settings.n_neighbors
     (track,) = sweep(data, [advice.settings], [k]).tracks
