@@ -65,16 +65,18 @@ def chromium_path(*preferred):
     return next(filter(None, map(shutil.which, names)), None)
 
 
-@contextmanager
-def chromium(*flags, webgl=False, path=None):
+def launch(browser_type, *flags, webgl=False, path=None):
     """Without WebGL unless asked, so that every test shows that the app needs none."""
+    args = [*_QUIET.split(), "--enable-unsafe-swiftshader" if webgl else "--disable-3d-apis"]
+    return browser_type.launch(executable_path=path or chromium_path(), args=[*args, *flags])
+
+
+@contextmanager
+def chromium(*flags, **options):
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        args = [*_QUIET.split(), "--enable-unsafe-swiftshader" if webgl else "--disable-3d-apis"]
-        browser = playwright.chromium.launch(
-            executable_path=path or chromium_path(), args=[*args, *flags]
-        )
+        browser = launch(playwright.chromium, *flags, **options)
         yield browser
         browser.close()
 

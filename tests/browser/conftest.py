@@ -34,6 +34,13 @@ def browser():
 
 
 @pytest.fixture(scope="package")
+def full_browser(browser):
+    """For phones: a tap on a point shows its label in Chromium, but not in the shell."""
+    with driving.launch(browser.browser_type, *THRIFTY) as full:
+        yield full
+
+
+@pytest.fixture(scope="package")
 def server(browser, tmp_path_factory):
     elsewhere = tmp_path_factory.mktemp("elsewhere")
     with driving.Server(cwd=elsewhere, env={"SCIKIT_LEARN_DATA": str(elsewhere)}) as server:
@@ -47,7 +54,7 @@ def spare_tabs():
 
 
 @pytest.fixture
-def visit(browser, server, spare_tabs):
+def visit(request, browser, server, spare_tabs):
     """Opens a path as a new visitor. No test may end with an error or an outside request."""
     visitors, reusable, logged = [], [], len(server.log())
 
@@ -56,7 +63,8 @@ def visit(browser, server, spare_tabs):
         if ordinary and spare_tabs:
             visitor = spare_tabs.pop()
         else:
-            visitor = driving.Visitor(browser, url, viewport=viewport, **device)
+            own = request.getfixturevalue("full_browser") if device.get("is_mobile") else browser
+            visitor = driving.Visitor(own, url, viewport=viewport, **device)
             visitor.context.add_init_script(STILL)
         visitors.append(visitor)
         if ordinary:

@@ -51,8 +51,9 @@ def test_presenting_mode_enlarges_type_and_marks(visit):
 
 def test_no_page_is_wider_than_a_tablet(visit):
     visitor = visit("/?n=300&range=8,12", viewport={"width": 820, "height": 1180})
-    for title in "Explore", "Compare", "Sensitivity":
-        visitor.go(title)
+    for path in None, "/compare", "/sensitivity":
+        if path:
+            visitor.open(f"{path}?n=300&range=8,12")
         for view in visitor.page.locator(".lab-panel, .lab-chart:not(.lab-more *)").all():
             box = view.bounding_box()
             assert box["width"] > 200
