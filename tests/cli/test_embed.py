@@ -61,9 +61,7 @@ def coordinates(path="out.csv", d=2):
 
 
 @pytest.mark.parametrize("name", REAL_FILES)
-def test_every_real_file_embeds_with_both_methods(shared_data, capsys, monkeypatch, name):
-    # Trying remedies takes twenty more fits, which the eleven smaller files are enough to test.
-    monkeypatch.setattr("manifold_core.analysis.sweep.warnings._MAX_TRIED_ROWS", 1000)
+def test_every_real_file_embeds_with_both_methods(shared_data, capsys, name):
     labels = ["--labels-file", shared_data / LABELS_FILES[name]] if name in LABELS_FILES else []
     samples, features = REAL_FILES[name]
     for method in "lle", "lpp":
