@@ -26,6 +26,7 @@ def colour_picker(prepared: Prepared) -> str:
         names = (*names, chosen)
     colour: str = chosen if chosen in names else names[0]
     st.markdown("Colour", width="content")
+    width = 185 if state.get("present") else 140
     if len(names) <= _MAX_SENT:
         state.bound(
             st.selectbox,
@@ -34,10 +35,10 @@ def colour_picker(prepared: Prepared) -> str:
             shown=colour,
             options=names,
             label_visibility="collapsed",
-            width=140,
+            width=width,
         )
         return colour
-    menu = st.popover(messages.literal(colour), key="colours", on_change="rerun", width=140)
+    menu = st.popover(messages.literal(colour), key="colours", on_change="rerun", width=width)
     if menu.open:
         with menu:
             label = "Search the features and columns"
