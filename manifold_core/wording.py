@@ -22,7 +22,10 @@ def quoted(text: object, longest: int = 60) -> str:
 def listed(names: Iterable[object], most: int = 5) -> str:
     """The first few names in quotes, and a count of the rest."""
     names = list(names)
-    shown = [quoted(name) for name in names[:most]]
-    if len(names) > most:
-        shown.append(f"{len(names) - most:,} more")
+    return joined([quoted(name) for name in names[:most]], more=len(names) - most)
+
+
+def joined(parts: Iterable[object], more: int = 0) -> str:
+    """Such as "a, b and c", or "a, b and 3 more" if there are `more` that go unnamed."""
+    shown = [*map(str, parts), *([f"{more:,} more"] if more > 0 else [])]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -18,7 +18,7 @@ from manifold_core.graph.point_set import PointSet, stage
 from manifold_core.graph.search import Neighbours
 from manifold_core.graph.spaces import Space
 from manifold_core.notes import remark, warning
-from manifold_core.wording import counted
+from manifold_core.wording import counted, joined
 
 # Far and coded rows are a minority. Beyond this share, they are what the data are like.
 _MINORITY = 0.25
@@ -341,9 +341,5 @@ def row_notes(rows: Rows, *, merges_copies: bool, fate: str) -> list[str]:
 
 def named_rows(rows: Integers) -> str:
     """Such as "rows 2, 5 and 9", counted from 1."""
-    named = [f"{row + 1}" for row in rows[:_NAMED_ROWS]]
-    if len(rows) > _NAMED_ROWS:
-        named.append(f"{len(rows) - _NAMED_ROWS:,} more")
-    if len(rows) == 1:
-        return f"row {named[0]}"
-    return f"rows {', '.join(named[:-1])} and {named[-1]}"
+    named = joined(rows[:_NAMED_ROWS] + 1, more=len(rows) - _NAMED_ROWS)
+    return f"row {named}" if len(rows) == 1 else f"rows {named}"

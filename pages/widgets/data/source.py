@@ -1,6 +1,7 @@
 """The sidebar's choice of data, and the prepared data set that follows from it."""
 
 from collections.abc import Hashable
+from pathlib import PurePath
 
 import streamlit as st
 
@@ -9,6 +10,7 @@ from manifold_core.data.builtin import BUILTINS, builtin, download_olivetti
 from manifold_core.data.dataset import Dataset
 from manifold_core.errors import DataError, LabError
 from manifold_core.export.script import Origin
+from manifold_core.methods import plugins
 from manifold_core.pipeline import CACHE, Prepared, prepare
 from pages.widgets.data import file_choices, question, scaling, upload, upload_box
 from pages.widgets.selections import groups
@@ -70,12 +72,14 @@ def _samples(dataset: Dataset) -> Hashable:
 
 
 def origin() -> Origin:
-    """The chosen data, as a script would name them."""
+    """The chosen data and the plugins, as a script would name them."""
+    # A visitor is not told the server's folders.
+    files = [PurePath(path).name for path in plugins.loaded()]
     if own := state.workspace().entry.file:
         labels = own.labels_file and _beside_the_script(own.labels_file[0])
-        return Origin(_beside_the_script(own.filename), {"labels_file": labels})
+        return Origin(_beside_the_script(own.filename), {"labels_file": labels}, plugins=files)
     recipe = {"size": _size(), "noise": state.get("noise"), "seed": state.get("seed")}
-    return Origin(_shown(), recipe if _generated() else {})
+    return Origin(_shown(), recipe if _generated() else {}, plugins=files)
 
 
 def _beside_the_script(filename: str) -> str:

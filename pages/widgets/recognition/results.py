@@ -2,8 +2,6 @@
 
 import html
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
@@ -17,7 +15,6 @@ from manifold_core.cli.recognise import command
 from manifold_core.data.dataset import Dataset
 from manifold_core.export.study import tables
 from manifold_core.export.tables import data_stem
-from manifold_core.methods import plugins
 from manifold_core.notes import as_note, prefixed
 from manifold_core.ui.figures import recognition as figures
 from manifold_core.wording import counted
@@ -314,9 +311,7 @@ def download_menu(
         flags += ["--score", score]
     if against != NO_REDUCTION:
         flags += ["--against", state.get("judged_against")]
-    # A visitor is not told the server's folders.
-    origin = replace(source.origin(), plugins=[PurePath(path).name for path in plugins.loaded()])
-    edits = groups.edits()
+    origin, edits = source.origin(), groups.edits()
     if edits and (edits.rows is not None or edits.classes_are_label):
         st.caption("No command can repeat this study, as its rows or classes were chosen by hand.")
     else:

@@ -15,7 +15,6 @@ from manifold_core.errors import LabError
 from manifold_core.export import tables
 from manifold_core.export.script import script
 from manifold_core.export.spreadsheet import csv_bytes
-from manifold_core.methods import plugins
 from manifold_core.pipeline import Result
 from manifold_core.ui.figures import captions
 from manifold_core.ui.figures.scene import own_axes
@@ -127,9 +126,7 @@ def _tables(fit: Fit, result: Result, stem: str, rows: Dataset | None) -> None:
 
 
 def _script(result: Result, stem: str, colour: str, axes: Sequence[int]) -> None:
-    # A visitor is not told the server's folders.
-    files = [PurePath(path).name for path in plugins.loaded()]
-    origin = replace(source.origin(), edits=groups.edits(), plugins=files)
+    origin = replace(source.origin(), edits=groups.edits())
     shown = [axis + 1 for axis in own_axes(result, axes)]
     button("Python script", f"{stem}.py", lambda: script(result, origin, colour, shown).encode())
 

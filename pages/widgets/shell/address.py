@@ -4,7 +4,7 @@ After a reconnection the browser sends the query that Streamlit last gave it, wh
 address bar says. So changes go through `st.query_params`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl
@@ -14,6 +14,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from manifold_core.ui.server import limits, visitors
 from manifold_core.ui.workspace import UNLINKED
+from manifold_core.wording import joined
 from pages.widgets.shell import messages, state
 
 _ICON = ":material/link_off:"
@@ -72,7 +73,7 @@ def missing_work() -> None:
     """Name what the view was made with and lacks. Only the page's run settles which data it has."""
     if lost := [UNLINKED[name] for name in state.workspace().missing()]:
         why = f"Links never hold such work, and {how_long_work_lasts()}."
-        st.warning(f"Missing from this view: {_joined(lost)}. {why}", icon=_ICON)
+        st.warning(f"Missing from this view: {joined(lost)}. {why}", icon=_ICON)
 
 
 def sidebar(on_home_page: bool) -> None:
@@ -86,12 +87,8 @@ def sidebar(on_home_page: bool) -> None:
         return
     if omitted:
         fate = "A reload keeps your work." if is_kept else "**So does a reload.**"
-        st.caption(f"A link leaves out {_joined(omitted)}. {fate}")
+        st.caption(f"A link leaves out {joined(omitted)}. {fate}")
     with st.popover("Copy link", icon=":material/link:", width="stretch"):
         # Streamlit drops the final slash, which the home page needs under a path prefix.
         path = f"{st.context.url}/" if on_home_page else st.context.url
         st.code(f"{path}?{workspace.link()}", language=None, wrap_lines=True)
-
-
-def _joined(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
