@@ -1,6 +1,6 @@
 """A method and the values of its parameters, frozen so that they can key a cache."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -116,6 +116,19 @@ class Settings:
         """What the method's estimator takes."""
         names = ("n_components", *self.method_info.parameters)
         return {name: getattr(self, name) for name in names} | dict(self.own)
+
+    def differences(self, others: Iterable["Settings"]) -> dict[str, Any]:
+        """The parameters that tell this from `others` of the same title, for a panel's name."""
+
+        def values(one: Settings) -> dict[str, Any]:
+            return {own.name: own.default for own in one.method_info.own} | one.parameters()
+
+        twins = [values(other) for other in others if other.title == self.title]
+        return {
+            name: value
+            for name, value in values(self).items()
+            if any(twin.get(name) != value for twin in twins)
+        }
 
     def estimator(self) -> Any:
         """The method's estimator, unfitted. It takes its metric from the point set."""

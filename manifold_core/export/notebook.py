@@ -148,17 +148,9 @@ def _labelled(dataset: Dataset, colour: Any) -> Dataset:
 
 def _titles(settings: Sequence[Settings]) -> list[str]:
     """A title for each panel. If a method appears twice, it names the parameters that differ."""
-    values = [
-        {**{own.name: own.default for own in one.method_info.own}, **one.parameters()}
+    return [
+        ", ".join(
+            [one.title, *(f"{name}={value}" for name, value in one.differences(settings).items())]
+        )
         for one in settings
     ]
-    titles = []
-    for one, own in zip(settings, values, strict=True):
-        twins = [
-            theirs
-            for other, theirs in zip(settings, values, strict=True)
-            if other.title == one.title
-        ]
-        differing = [name for name in own if any(twin.get(name) != own[name] for twin in twins)]
-        titles.append(", ".join([one.title, *(f"{name}={own[name]}" for name in differing)]))
-    return titles

@@ -55,13 +55,12 @@ def with_distinct_names(panels: Sequence[Fit]) -> list[Fit]:
     """Make repeated titles distinct, by the settings that differ or else the panel's number."""
 
     def named(number: int, fit: Fit) -> Fit:
-        twins = [other.settings.parameters() for other in panels if other.name == fit.name]
+        twins = [other.settings for other in panels if other.name == fit.name]
         differing = [
             f"{_short_name(name)}={value}"
-            for name, value in fit.settings.parameters().items()
-            if any(twin.get(name) != value for twin in twins)
+            for name, value in fit.settings.differences(twins).items()
         ]
-        if twins.count(fit.settings.parameters()) > 1:
+        if sum(not fit.settings.differences([twin]) for twin in twins) > 1:
             differing.append(f"panel {number}")
         return replace(fit, name=", ".join([fit.name, *differing]))
 
