@@ -127,7 +127,9 @@ def in_view(coordinates: Floats, far: Mask) -> Mask:
     low, high = coordinates[~far].min(axis=0), coordinates[~far].max(axis=0)
     # An axis that only tells the far rows from the others is shown as that, and not magnified.
     room = np.where(only_rounding(coordinates[~far]), np.inf, _FRAMED_WIDTHS * (high - low))
-    return ((coordinates >= low - room) & (coordinates <= high + room)).all(axis=1)
+    near = ((coordinates >= low - room) & (coordinates <= high + room)).all(axis=1)
+    # The other axes may have cut off every row that gives such an axis a width.
+    return near | (only_rounding(coordinates[near]) & ~only_rounding(coordinates)).any()
 
 
 def span_of(coordinates: Floats, far: Mask | None = None) -> Floats:

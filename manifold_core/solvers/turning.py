@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from manifold_core.arrays import Floats, Integers
+from manifold_core.arrays import Floats, Integers, Mask
 from manifold_core.graph.spaces import Space
 
 # These three are in standard deviations of the picture. With this gap, a group is seen to be apart.
@@ -48,7 +48,7 @@ def turned_towards(
                 picture, turn = moved, turn + np.outer(push * way * deviations, away)
                 break
     others = picture[ordinary]
-    hidden = [group for group in groups if not _stands_apart(picture[group], others)]
+    hidden = [group[~_beyond(picture[group], others).any(axis=1)] for group in groups]
     if picture is not start:
         components = np.vstack([components[:2] + turn, components[2:]])
         components /= np.linalg.norm(components, axis=1, keepdims=True)
@@ -62,7 +62,11 @@ def _heading(group: Floats) -> Floats:
 
 
 def _stands_apart(group: Floats, others: Floats) -> bool:
-    """Whether a clear gap parts the group from the others, along its heading or along an axis."""
+    return bool(_beyond(group, others).all(axis=0).any())
+
+
+def _beyond(group: Floats, others: Floats) -> Mask:
+    """Whether a clear gap parts each row from the others, along the group's heading or an axis."""
     axes = np.eye(group.shape[1])
     ways = np.vstack([_heading(group), axes, -axes]).T
-    return bool(((group @ ways).min(axis=0) > (others @ ways).max(axis=0) + _CLEARANCE).any())
+    return group @ ways > (others @ ways).max(axis=0) + _CLEARANCE

@@ -135,3 +135,11 @@ def test_the_input_names_the_features_that_were_kept():
 def test_a_spectrum_says_which_panel_and_graph_it_belongs_to(settings, name, title):
     result = embed(prepare(builtin("swiss-roll", 200)), settings)
     assert spectrum_figure(result, name)["layout"]["title"]["text"] == title
+
+
+def test_far_points_on_the_one_spot_of_the_ordinary_ones_go_to_the_edge():
+    Y = -0.25 + [1e-13, 1e-5] * np.random.default_rng(0).uniform(size=(100, 2))
+    Y[:4] = [[5, 5], [5, 6], [-0.25 + 1e-12, -0.25], [-0.25, -0.251]]
+    beyond = scene.panel("one", "One", Y, ["x", "y"], far=np.arange(100) < 4)["beyond"]
+    assert unpacked(beyond["points"]).tolist() == [2, 3]
+    assert beyond["text"].startswith("Of 4 far points, 2 are drawn at the edge.")

@@ -10,7 +10,9 @@ from manifold_core import LLE, LPP, NPE, Spread, textbook
 from manifold_core.cache import StageCache
 from manifold_core.data.dataset import Dataset
 from manifold_core.data.prepare import Preparation
+from manifold_core.graph.point_set import PointSet
 from manifold_core.pipeline import Settings, embed, prepare
+from manifold_core.solvers.turning import turned_towards
 
 KEYS = ["lle", "lpp", "eigenmaps", "npe", "mlle", "klpp"]
 
@@ -134,6 +136,14 @@ def test_a_far_row_that_no_projection_can_show_is_named():
     assert "rows 601, 602" in note_of(LPP().fit(X), "hidden rows")
     assert_same_axes(LPP().fit_transform(X)[:600], LPP().fit_transform(sphere))
     assert_apart(LLE().fit_transform(X), np.arange(610) >= 600)
+
+
+def test_of_a_far_group_only_the_rows_that_a_projection_hides_are_named():
+    table = np.random.default_rng(0).uniform(-1, 1, (104, 2))
+    table[100:] = [[0, 0], [9, 0], [10, 0], [11, 0]]
+    group = np.arange(100, 104)
+    _, hidden = turned_towards(np.eye(2), PointSet(table).table, np.arange(100), [group])
+    assert hidden.tolist() == [100]
 
 
 @every_free_method

@@ -109,6 +109,13 @@ def test_an_axis_that_only_tells_far_rows_from_the_others_is_not_magnified():
     assert (in_view(Y, far) == ~far).all()
 
 
+def test_rounding_is_not_magnified_when_another_axis_cuts_off_the_far_rows():
+    far = np.arange(400) < 20
+    Y = np.where(far[:, None], 5, -0.25 + [1e-13, 1e-5] * SQUARE)
+    assert in_view(Y, far).all()
+    assert score_picture(PointSet(SQUARE), Y, far=far).visible_recall < 0.1
+
+
 def test_bad_input_is_named():
     with pytest.raises(ValueError, match="X has 400 rows, but its picture Y has 9"):
         assess(SQUARE, SQUARE[:9])

@@ -4,7 +4,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from manifold_core.arrays import Floats, Mask
-from manifold_core.scores.assess import in_view
+from manifold_core.scores.assess import in_view, span_of
+from manifold_core.scores.quality import MARK
 
 # A far point within this share of the picture's width of an ordinary point would look ordinary.
 _AMONG = 0.1
@@ -17,8 +18,10 @@ def at_the_edge(coordinates: Floats, far: Mask) -> Mask:
     """
     if not far.any() or far.all():
         return np.zeros(len(far), dtype=bool)
-    low, span = coordinates[~far].min(axis=0), np.ptp(coordinates[~far], axis=0)
-    shares = (coordinates - low) / np.where(span > 0, span, span.max() or 1.0)
+    # The ordinary points cover their marks too, even where they all lie on one spot.
+    mark = MARK * span_of(coordinates, far)
+    low, span = coordinates[~far].min(axis=0) - mark, np.ptp(coordinates[~far], axis=0) + 2 * mark
+    shares = (coordinates - low) / span
     among = far & ((shares >= 0) & (shares <= 1)).all(axis=1)
     among[among] = KDTree(shares[~far]).query(shares[among])[0] < _AMONG
     return among | ~in_view(coordinates, far)

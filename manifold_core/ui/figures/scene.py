@@ -132,6 +132,8 @@ def panel(
         shown["box"] = _box(names)
     if outside.any():
         count = counted(int(outside.sum()), "far point is", "far points are")
+        if not outside[far].all():
+            count = f"Of {far.sum():,} far points, {counted(int(outside.sum()), 'is', 'are')}"
         text = f"{count} drawn at the edge."
         if hidden := int((outside & in_view(coordinates, far)).sum()):
             text += f" In place, {hidden:,} would lie among the others."

@@ -86,7 +86,9 @@ def spectrum_of(settings: Settings, eigenvalues: Floats, title: str | None = Non
 def _gap(values: list[float], heights: list[float], used: int) -> dict[str, Any]:
     """Shades the step from the last used value to the next."""
     small, large = sorted(values)
-    label = f"gap ×{large / small:.3g}" if small > _ZERO else "gap" if large > _ZERO else "no gap"
+    label = "gap" if large > _ZERO else "no gap"
+    if small > _ZERO:
+        label += f" ×{float(f'{large / small:.3g}'):,.15g}"
     band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "y0": heights[0], "y1": heights[1]}
     style = {"fillcolor": theme.ORANGE, "opacity": 0.25, "line": {"width": 0}, "layer": "below"}
     cut = {"type": "line", "yref": "paper", "x0": used + 0.5, "x1": used + 0.5, "y0": 0, "y1": 1}
