@@ -28,6 +28,9 @@ _THREAD_COUNTS = (
     "VECLIB_MAXIMUM_THREADS",
     "LOKY_MAX_CPU_COUNT",
 )
+# A connection copies each message twice more while it holds Python's lock, so arrays are sent in
+# parts that fit the processor's cache.
+_MESSAGE_BYTES = 1 << 18
 
 
 class Worker:
@@ -161,18 +164,21 @@ def _without_repeats(arrays: list[memoryview]) -> tuple[list[memoryview], list[S
 
 
 def send(connection: Connection, heading: object, *values: Pickled) -> None:
-    connection.send((heading, [(len(value.buffers), value.spans) for value in values]))
+    connection.send((heading, [([*map(len, one.buffers)], one.spans) for one in values]))
     for value in values:
-        for part in value.data, *value.buffers:
-            connection.send_bytes(part)
+        connection.send_bytes(value.data)
+        for buffer in value.buffers:
+            for start in range(0, len(buffer), _MESSAGE_BYTES):
+                connection.send_bytes(memoryview(buffer)[start : start + _MESSAGE_BYTES])
 
 
 def receive(connection: Connection) -> tuple[Any, list[Pickled]]:
     heading, layouts = connection.recv()
     values = []
-    for count, spans in layouts:
-        data = connection.recv_bytes()
-        # Arrays over `bytes` would be read-only, which some of SciPy's routines refuse.
-        buffers = [bytearray(connection.recv_bytes()) for _ in range(count)]
+    for sizes, spans in layouts:
+        data, buffers = connection.recv_bytes(), [np.empty(size, np.uint8) for size in sizes]
+        for buffer in buffers:
+            for start in range(0, len(buffer), _MESSAGE_BYTES):
+                connection.recv_bytes_into(buffer.data, start)
         values.append(Pickled(data, buffers, spans))
     return heading, values

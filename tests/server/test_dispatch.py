@@ -212,6 +212,14 @@ def test_views_of_one_array_travel_once_and_stay_views():
     assert np.shares_memory(back[0], back[2])
 
 
+@pytest.mark.parametrize("size", [0, 1, 1 << 18, (1 << 18) + 1, 1_000_003])
+def test_an_array_that_travels_in_parts_comes_back_whole_and_writable(size):
+    sent = np.random.default_rng(0).integers(256, size=size, dtype=np.uint8)
+    back = dispatch.in_worker(partial(np.copy, sent), SHORT)
+    np.testing.assert_array_equal(back, sent, strict=True)
+    assert back.flags.writeable
+
+
 def test_what_cannot_be_pickled_is_named():
     with pytest.raises(LabError, match=r"cannot pass between processes.*lock"):
         dispatch.in_worker(partial(id, threading.Lock()), SHORT)
