@@ -1,7 +1,7 @@
 """The data set that every page, method and export works on."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -74,3 +74,7 @@ class Dataset:
     def as_written(self) -> "pd.DataFrame | None":
         """`table`, with the cells of a text file as text, spelled as they are in the file."""
         return self.read_verbatim() if self.read_verbatim else self.table
+
+    def without_file(self) -> "Dataset":
+        """Without the parts that only pages and downloads read, so that it is light to send."""
+        return replace(self, table=None, all_features=None, h5ad=None, read_verbatim=None)

@@ -18,7 +18,7 @@ from manifold_core.arrays import Floats, Integers
 from manifold_core.errors import DataError, SettingError
 from manifold_core.parameters import PARAMETERS
 from manifold_core.runtime import progress
-from manifold_core.wording import counted, listed
+from manifold_core.wording import counted, joined, listed
 
 MAX_ROWS = 5000
 """The formulas are dense: at this size each solution takes half a minute and a gigabyte."""
@@ -360,8 +360,7 @@ class _Check:
         return None
 
     def _success_message(self, variant: _Variant, run: textbook.Steps) -> str:
-        *earlier, last = (name if name[0].isupper() else f"the {name}" for name in self.answers)
-        subject = f"{', '.join(earlier)} and {last}" if earlier else last
+        subject = joined(name if name[0].isupper() else f"the {name}" for name in self.answers)
         verb = "is" if len(subject) == 1 else "are"
         parts = [f"{subject[0].upper()}{subject[1:]} {verb} right by the published formulas."]
         parts += filter(None, [variant.convention, *self.remarks])

@@ -121,9 +121,7 @@ class Study:
                 f"An SVM would be too slow on {rows:,} training rows; the limit is "
                 f"{MAX_SVM_ROWS:,}. Train on fewer, or choose k-NN."
             )
-        # Another process may be sent this, and has no use for the file's own columns.
-        light = replace(dataset, table=None, all_features=None, h5ad=None, read_verbatim=None)
-        return cls(light, protocol, labelled, splits, jobs)
+        return cls(dataset.without_file(), protocol, labelled, splits, jobs)
 
     def trial(self, number: int) -> Trial:
         return Trial.of(self.dataset, self.labelled.class_of, self.splits[number], self.protocol)

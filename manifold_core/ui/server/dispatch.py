@@ -113,7 +113,7 @@ def _answer(key: Key, request: Pickled, data: list[Any], cost: Cost) -> Pickled:
 
 def _talk(request: Pickled, data: list[Any], worker: Worker) -> tuple[bool, Pickled]:
     heading = CACHE.max_bytes, limits.current().shared
-    send(worker.connection, heading, request, *map(_without_table, data))
+    send(worker.connection, heading, request, *map(_pickled_data, data))
     while True:
         (subject, detail), values = receive(worker.connection)
         if subject == "progress":
@@ -133,19 +133,16 @@ def _pickled_stage(key: Key) -> list[Pickled]:
     return []
 
 
-def _without_table(data: Data | bytes) -> Pickled:
-    """Only the pages and the downloads read those parts of a data set."""
-    if isinstance(data, bytes):
-        return Pickled.of(data)
-    dataset = data.dataset if isinstance(data, Prepared) else data
-    light: Dataset = replace(dataset, table=None, all_features=None, h5ad=None, read_verbatim=None)
-    return Pickled.of(replace(data, dataset=light) if isinstance(data, Prepared) else light)
+def _pickled_data(data: Data | bytes) -> Pickled:
+    if isinstance(data, Prepared):
+        return Pickled.of(replace(data, dataset=data.dataset.without_file()))
+    return Pickled.of(data if isinstance(data, bytes) else data.without_file())
 
 
 def _digest(data: Data) -> str:
     """Of all that a worker sees, so that only a visitor with the same data shares an answer."""
     if data not in _digests:
-        _digests[data] = _without_table(data).digest()
+        _digests[data] = _pickled_data(data).digest()
     return _digests[data]
 
 
