@@ -17,11 +17,15 @@ CUT_OFF = """(entries) => entries.filter((entry) => {
         document.documentElement].map((node) => node.getBoundingClientRect());
     return frames.some((frame) => own.bottom > frame.bottom + 1 || own.top < frame.top - 1);
 }).length"""
+# There, a press on a button takes the focus away and gives it to nothing.
+AS_IN_SAFARI = """(node) => node.addEventListener('mousedown',
+    (event) => event.defaultPrevented || document.activeElement.blur(), {once: true})"""
 
 
 def saved(visitor, figure, kind, folder):
     holder = visitor.page.locator(figure).first
     holder.locator(".lab-save summary").click()
+    holder.evaluate(AS_IN_SAFARI)
     with visitor.page.expect_download() as download:
         holder.get_by_role("button", name=kind.upper(), exact=True).click()
     path = folder / download.value.suggested_filename

@@ -119,6 +119,8 @@ export function saveMenu(parent, host, describe) {
   const menu = element("details", "lab-save", parent);
   element("summary", "lab-button", menu, "Save").title = "Save this figure";
   const choices = element("div", "", menu);
+  // Safari gives a pressed button no focus, so the menu would lose it and close before the click.
+  choices.onmousedown = (event) => event.preventDefault();
   for (const format of ["png", "svg", "html"]) {
     const label = format.toUpperCase();
     button(choices, label, `Save this figure as ${label}`, () => {
